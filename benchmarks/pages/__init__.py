@@ -7,11 +7,12 @@ from itertools import product
 from benchmarks.harness import Figure
 from benchmarks.pages.commands import score_every_clip, timed_commands, untimed_commands
 from benchmarks.pages.filling import filled
-from benchmarks.pages.visits import visits
+from benchmarks.pages.visits import reading_visits, writing_visits
 from benchmarks.pages.web import DOWNLOAD_SECONDS, Timing, serving
 from jobs.waiting import wait_for
 from projects.models import Project
 from scoring.documents import document
+from tests.parity import writing_methods
 
 SMALL, LARGE = SIZES = 121, 100_000
 PAGE_MS, MEMORY_MB = 200, 120
@@ -26,18 +27,18 @@ def figures() -> Iterator[Figure]:
         score_every_clip(project)
         draw_charts(project)
     pages: dict[int, dict[str, Timing]] = {size: {} for size in SIZES}
-    timed, memory = set(), []
+    timed, failed, memory = set(), set(), []
     with serving() as web:
         for writing, size in product((False, True), SIZES):
             print(f"{'Writing' if writing else 'Reading'} on {size:,} clips", file=sys.stderr)
             project, rules = projects[size]
             web.open(project)
-            for route, own in visits(project, rules):
-                if found := web.timings(own, writing):
-                    pages[size] |= found
-                    timed.add(route)
+            for route, own in (writing_visits if writing else reading_visits)(project, rules):
+                found = web.timings(own)
+                pages[size] |= found
+                if size == LARGE:
+                    (timed if found else failed).add(route)
             memory.append(web.peak)
-    untimed = {*untimed_commands(), *rules} - timed
 
     print(f"\nCommands, on {LARGE:,} clips and, in brackets, on {SMALL}")
     for name, (cost, _) in sorted(commands[LARGE].items(), key=lambda each: -each[1][0].wall):
@@ -49,10 +50,25 @@ def figures() -> Iterator[Figure]:
     problems = [problem for each in commands.values() for _, problem in each.values()]
     yield Figure("Commands that crash", sum(x.startswith("crashed") for x in problems), at_most=0)
     yield from _page_figures(pages[SMALL], pages[LARGE])
-    print(f"\nNot timed, as they need a body or a state of their own: {', '.join(sorted(untimed))}")
+    untimed = sorted([*untimed_commands(), *untimed_routes(timed, failed)])
+    yield Figure(
+        f"Routes and commands that were not timed {untimed or ''}", len(untimed), at_most=0
+    )
     title = "Peak memory of the web process, after every page and download"
     yield Figure(title, memory[1], "MB", at_most=MEMORY_MB)
     yield Figure("  and after every write", memory[-1], "MB", at_most=MEMORY_MB)
+
+
+def untimed_routes(timed: set[str], failed: set[str]) -> set[str]:
+    """A page's form counts as timed if the page was drawn, as its endpoints do the same work."""
+
+    def covered(name: str) -> bool:
+        method, _, route = name.rpartition(" ")
+        if method:
+            return not route.startswith("api-") and route in timed
+        return any(f"{each} {route}" in timed for each in writing_methods(route))
+
+    return {name for name in failed if not covered(name)}
 
 
 def draw_charts(project: Project) -> None:

@@ -10,7 +10,7 @@ from django.core.management import get_commands
 
 from benchmarks.harness import Cost, attempted
 from benchmarks.pages.filling import STUDY
-from corpus.exporting import clips_table
+from benchmarks.pages.tables import tables_for
 from corpus.tables.writing import csv_chunks
 from jobs import queue
 from jobs.models import ACTIVE
@@ -49,7 +49,8 @@ LINES = [
 
 def timed_commands(project: Project) -> Iterator[tuple[str, tuple[Cost, str]]]:
     with tempfile.TemporaryDirectory() as folder:
-        _write_tables(project, Path(folder))
+        for name, content in tables_for(project).items():
+            Path(folder, name).write_bytes(content)
         user, study = project.memberships.earliest("pk").user, project.studies.get(name=STUDY)
         facts = {"slug": project.slug, "folder": folder, "user": user, "study": study.pk}
         facts["clip"] = project.clips.earliest("pk").name
@@ -77,17 +78,3 @@ def score_every_clip(project: Project) -> None:
 def untimed_commands() -> list[str]:
     own = {name for name, app in get_commands().items() if (ROOT / app).is_dir()}
     return sorted(own - WITHOUT_A_PROJECT - {line.split()[0] for line in LINES})
-
-
-def _write_tables(project: Project, folder: Path) -> None:
-    random, names = Random(0), list(project.clips.values_list("name", flat=True))
-    scores = ([name, 0.7 * random.random() + 0.3 * ("lie" in name)] for name in names)
-    judgments = ([n // 50, name, random.choice(["lie", "truth"])] for n, name in enumerate(names))
-    for name, table in {
-        "clips": clips_table(project),
-        "outcomes": (["clip", "heart rate"], ([name, random.gauss(70, 9)] for name in names)),
-        "signals": (["time", "temperature"], ([n / 4, random.gauss(33, 1)] for n in range(240))),
-        "scores": (["clip", "score"], scores),
-        "judgments": (["judge", "clip", "verdict"], judgments),
-    }.items():
-        (folder / f"{name}.csv").write_bytes(b"".join(csv_chunks(*table)))

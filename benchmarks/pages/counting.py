@@ -20,13 +20,18 @@ request = threading.local()
 def noted(execute, sql, *arguments):
     began = time.perf_counter()
     try:
-        return execute(sql, *arguments)
+        result = execute(sql, *arguments)
+        # SQLite counts inserted rows only once their ids have been fetched.
+        touched = sql.startswith(("UPDATE", "DELETE")) and arguments[-1]["cursor"].rowcount > 0
+        request.wrote |= touched or sql.startswith("INSERT")
+        return result
     finally:
         request.queries.append((time.perf_counter() - began, sql[:1500]))
 
 
 def started(environ, **signal):
     request.queries, request.began, request.undo = [], time.thread_time(), None
+    request.wrote = False
     if environ["REQUEST_METHOD"] != "GET":
         request.undo = transaction.atomic()
         request.undo.__enter__()
@@ -40,6 +45,7 @@ def finished(**signal):
         transaction.set_rollback(True)
         request.undo.__exit__(None, None, None)
     line = {"cpu": cpu, "queries": len(request.queries), "slowest": sorted(request.queries)[-4:]}
+    line["wrote"] = request.wrote
     with Path(os.environ["REQUEST_LOG"]).open("a") as log:
         print(json.dumps(line), file=log)
 

@@ -1,7 +1,7 @@
 """What to ask of each route: its rule's own small records, and the project's large ones."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
@@ -10,8 +10,9 @@ from django.urls import get_resolver, reverse
 from annotation.exchange.exporting import LAYOUTS as CODE_LAYOUTS
 from annotation.exchange.exporting import suffixes
 from annotation.models import State
-from annotation.reconciliation import Queue, case_of
+from annotation.reconciliation import Queue
 from benchmarks.pages.filling import DRAFT, ROUND, STUDY
+from benchmarks.pages.writes import Write, under_way, writes
 from projects.models import Project
 from scoring.analyses.registry import KINDS
 from scoring.documents import report_of
@@ -19,9 +20,12 @@ from scoring.downloads import FORMATS
 from scoring.models import Analysis
 from scoring.reports.structure import Clips
 from studies.exports import LAYOUTS
+from tests.parity import writing_methods
 from tests.permissions import Rule, routes
 
 Choices = dict[str, dict[str, Any]]  # arguments, by a few words that tell them apart
+PATTERNS = dict(routes(get_resolver().url_patterns))
+READ_BY_POST = {"archive", "api-archive"}
 # A route's lists are also asked for these.
 QUERIES = {
     "clips": ["search=evening+speaker", "search=nowhere", "truth=deceptive&media_state=ready"],
@@ -38,40 +42,78 @@ class Visit:
     name: str
     address: str
     rule: Rule
-    body: dict[str, Any] | None = None  # for a write
+    method: str = "GET"
+    write: Write | None = None
     spare: bool = False  # made only if none before it was answered
 
 
-def visits(project: Project, rules: dict[str, Rule]) -> Iterator[tuple[str, list[Visit]]]:
-    by_route, by_argument, bodies = _large_records(project)
-    for route, pattern in routes(get_resolver().url_patterns):
-        rule, scope = rules[route], {"slug": project.slug} if "<slug:slug>" in pattern else {}
+Visits = Iterator[tuple[str, list[Visit]]]
+
+
+def reading_visits(project: Project, rules: dict[str, Rule]) -> Visits:
+    for route, own in _addresses(project, rules):
+        if route in READ_BY_POST:
+            yield route, [replace(visit, method="POST", write=Write()) for visit in own]
+            continue
+        searches = [
+            replace(visit, name=f"{visit.name} ?{query}", address=f"{visit.address}?{query}")
+            for visit in own
+            for query in QUERIES.get(route, [])
+            if not visit.spare
+        ]
+        yield route, sorted(own + searches, key=lambda visit: visit.spare)
+
+
+def writing_visits(project: Project, rules: dict[str, Rule]) -> Visits:
+    """By each method that writes. With nothing in `writes`, the body is empty."""
+    with under_way(project):
+        prepared = writes(project, rules)
+        for route, usual in _addresses(project, rules):
+            for method in () if route in READ_BY_POST else writing_methods(route):
+                sent = prepared.pop((method, route), [Write()])
+                own = [each for write in sent for each in _aimed(project, route, usual, write)]
+                yield f"{method} {route}", [replace(visit, method=method) for visit in own]
+    assert not prepared, f"No such routes: {list(prepared)}"
+
+
+def _aimed(project: Project, route: str, usual: list[Visit], write: Write) -> list[Visit]:
+    if write.at is not None:
+        rule, name = usual[0].rule, f"{route} {write.words}".strip()
+        usual = [Visit(name, _address(project, route, rule, [write.at]), rule)]
+    query = write.query and f"?{write.query}"
+    return [replace(visit, address=visit.address + query, write=write) for visit in usual]
+
+
+def _addresses(project: Project, rules: dict[str, Rule]) -> Visits:
+    by_route, by_argument = _large_records(project)
+    for route in PATTERNS:
+        rule, found = rules[route], []
         choices = [by_argument[name] for name in rule.arguments if name in by_argument]
         choices += [by_route[route]] if route in by_route else []
-        found = []
         for chosen in product(*(each.items() for each in choices)):
-            arguments = scope | rule.arguments
-            for _, given in chosen:
-                arguments |= {name: given[name] for name in given.keys() & arguments.keys()}
             name = " ".join(filter(None, [route, *(words for words, _ in chosen)]))
-            address = reverse(route, kwargs=arguments)
-            if route in bodies:
-                found.append(Visit(name, address, rule, bodies[route]))
-            found.append(Visit(name, address, rule))
-            found += [Visit(f"{name} ?{x}", f"{address}?{x}", rule) for x in QUERIES.get(route, [])]
+            found.append(Visit(name, _address(project, route, rule, [x for _, x in chosen]), rule))
         if choices:
-            own = reverse(route, kwargs=scope | rule.arguments)
+            own = _address(project, route, rule, [])
             found.append(Visit(f"{route} (a small one)", own, rule, spare=True))
         yield route, found
 
 
-def _large_records(project: Project) -> tuple[dict[str, Choices], dict[str, Choices], dict]:
+def _address(project: Project, route: str, rule: Rule, chosen: list[dict[str, Any]]) -> str:
+    arguments = (
+        {"slug": project.slug} if "<slug:slug>" in PATTERNS[route] else {}
+    ) | rule.arguments
+    for given in chosen:
+        arguments |= {name: given[name] for name in given.keys() & arguments.keys()}
+    return reverse(route, kwargs=arguments)
+
+
+def _large_records(project: Project) -> tuple[dict[str, Choices], dict[str, Choices]]:
     round_, study = project.rounds.get(name=ROUND), project.studies.get(name=STUDY)
     seat = round_.seats.order_by("pk").first()
     waiting = seat.assignments.filter(state=State.OPEN).order_by("position").first()
     lead = project.memberships.filter(role="admin").earliest("pk")
     entry = Queue(lead)[:1][0]
-    disputed = case_of(lead, entry.token).disputed
     analyses = {each.kind: each for each in project.analyses.brief().reverse()}
     by_argument = {
         "round_id": {"": {"round_id": round_.pk}},
@@ -101,15 +143,7 @@ def _large_records(project: Project) -> tuple[dict[str, Choices], dict[str, Choi
         },
         "api-case": {"": {"token": entry.token}},
     }
-    codes = {name: each.levels[0] for name, each in round_.scheme.categories.items()}
-    bodies = {
-        "api-join": {"visitor": "a visitor of the benchmark"},
-        "api-queue-save": {"action": "submit", "stamp": "a:1", "codes": codes, "played": True},
-        "api-case": {"decisions": {name: each.votes[0].value for name, each in disputed.items()}},
-        "api-study-state": {"state": "open"},
-        "api-studies": {"name": "Another"},
-    }
-    return by_route, by_argument, bodies
+    return by_route, by_argument
 
 
 def _parts_of(analysis: Analysis) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 from uuid import uuid4
 
 import httpx
@@ -26,7 +26,8 @@ from tests.serving import Server
 
 REPEATS, REPEATED_BELOW = 3, 0.6
 DOWNLOAD_SECONDS = 10  # a longer one is broken off
-READ_BY_POST = {"api-archive"}
+# These do their work without changing a row.
+STORE_NO_ROW = {"archive", "api-archive", "plan-round", "api-plan-round", "api-import-files"}
 CSRF = "a" * 32
 
 
@@ -40,6 +41,7 @@ class Timing:
     memory: float  # the peak of the web process so far, in MB
     slowest: list[tuple[float, str]]
     paged: bool
+    wrote: bool
 
     @property
     def answered(self) -> bool:
@@ -49,7 +51,6 @@ class Timing:
 class Web:
     def __init__(self, server: Server, log: IO[str]) -> None:
         self.server, self.log = server, log
-        self.methods: dict[str, str] = {}  # of the addresses that take no GET
 
     def open(self, project: Project) -> None:
         members = project.memberships.order_by("pk")
@@ -68,44 +69,38 @@ class Web:
         self.coding = self.seat.assignments.coded().filter(locked=False).earliest("pk")
         self.stamps = (f"{writer}:{n}" for writer in [uuid4().hex] for n in count(1))
 
-    def timings(self, visits: list[Visit], writing: bool) -> dict[str, Timing]:
-        """Of those that were answered. Read first: that finds the routes which only take writes."""
+    def timings(self, visits: list[Visit]) -> dict[str, Timing]:
+        """Of those that did their work, or crashed. A write that changed nothing is left out."""
         found: dict[str, Timing] = {}
         for visit in visits:
             if visit.spare and found:
                 break
-            method = self.methods.get(visit.address, visit.body and "POST") if writing else "GET"
-            if visit.name in READ_BY_POST:
-                method = None if writing else "POST"
-            if not method or (visit.body and not writing):
-                continue
-            name = visit.name if method == "GET" else f"{method} {visit.name}"
-            timing = self._median(method, visit)
-            if timing.answered or timing.status >= 500:
+            name = visit.name if visit.method == "GET" else f"{visit.method} {visit.name}"
+            timing = self._median(visit)
+            if _worked(visit, timing) or timing.status >= 500:
                 found.setdefault(name, timing)
             if timing.paged and "?" not in visit.address:
                 page = "last" if visit.address.startswith("/api/") else 10**6
                 last = replace(visit, address=f"{visit.address}?page={page}")
-                found[f"{name}, last page"] = self._median(method, last)
+                found[f"{name}, last page"] = self._median(last)
         return found
 
-    def _median(self, method: str, visit: Visit) -> Timing:
-        runs = [self._once(method, visit)]
-        if runs[0].answered and (runs[0].whole or runs[0].seconds) < REPEATED_BELOW:
-            runs += [self._once(method, visit) for _ in range(REPEATS - 1)]
+    def _median(self, visit: Visit) -> Timing:
+        runs = [self._once(visit)]
+        if _worked(visit, runs[0]) and (runs[0].whole or runs[0].seconds) < REPEATED_BELOW:
+            runs += [self._once(visit) for _ in range(REPEATS - 1)]
         return replace(
             runs[-1],
             seconds=statistics.median(run.seconds for run in runs),
             cpu=statistics.median(run.cpu for run in runs),
         )
 
-    def _once(self, method: str, visit: Visit) -> Timing:
+    def _once(self, visit: Visit) -> Timing:
         self._correct_a_coding()
         client = self.clients[visit.rule.owner != ANNOTATOR]
         client.cookies.delete("messages")
-        body = None if method == "GET" else visit.body or {}
         whole, content, began = None, b"", time.perf_counter()
-        with client.stream(method, visit.address, json=body) as reply:
+        with client.stream(visit.method, visit.address, **_sent(visit)) as reply:
             if "attachment" in reply.headers.get("Content-Disposition", ""):
                 seconds = time.perf_counter() - began
                 whole = self._drain(reply, began)
@@ -116,9 +111,11 @@ class Web:
         while not (line := line + self.log.readline()).endswith("\n"):
             assert self.server.process.poll() is None, self.server.log
             time.sleep(0.001)
-        if reply.status_code == 405:
-            self.methods[visit.address] = reply.headers["Allow"].split(",")[0]
-        paged = b"page=2" in content and self.seat.round.project.slug in visit.address
+        paged = (
+            not visit.write
+            and b"page=2" in content
+            and self.seat.round.project.slug in visit.address
+        )
         noted = json.loads(line)
         return Timing(reply.status_code, seconds, whole, memory=self.peak, paged=paged, **noted)
 
@@ -139,6 +136,22 @@ class Web:
         stamp, coding = next(self.stamps), self.coding
         work = Work("submit", stamp, coding.stamp, coding.codes, note=stamp, played=True)
         save_work(self.annotator, self.seat.token, coding.token, work)
+
+
+def _sent(visit: Visit) -> dict[str, Any]:
+    """A page gets a form, and an endpoint JSON."""
+    if not (write := visit.write):
+        return {}
+    if write.content is not None:
+        return {"content": write.content}
+    if write.files or not visit.address.startswith("/api/"):
+        return {"data": write.body, "files": [("file", each) for each in write.files.items()]}
+    return {"json": write.body}
+
+
+def _worked(visit: Visit, timing: Timing) -> bool:
+    """A page answers an invalid form with 200, so a write must also have changed a row."""
+    return timing.answered and (not visit.write or timing.wrote or visit.name in STORE_NO_ROW)
 
 
 @contextmanager
