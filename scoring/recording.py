@@ -33,6 +33,7 @@ def analyse(run: Run, kind: str, parameters: Parameters, refresh_for: str | None
     project, declared = run.project, KINDS[kind]
     # Taken first, so that an answer which arrives during the run makes the result stale.
     revision = Revisions(project).of(kind, parameters)
+    declared.check_size(project, parameters)  # again, as it may have grown while this waited
     run.progress(0, "Reading the data")
     gather = import_string(declared.gather) if isinstance(declared.gather, str) else declared.gather
     data = gather(project, parameters)

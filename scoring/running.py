@@ -22,12 +22,13 @@ from scoring.uploads import store_upload
 ANALYSE = "scoring.recording.analyse"
 
 
-@transaction.atomic
 def start(project: Project, kind: Kind, parameters: Parameters, user: User | None) -> Job:
     kind.authorize(user, parameters)
-    audit.record(project, user, f"started the analysis “{kind.title}”")
-    arguments = {"kind": kind.name, "parameters": parameters}
-    return enqueue(project, kind.title, ANALYSE, arguments, key=series_of(kind.name, parameters))
+    kind.check_size(project, parameters)
+    arguments, key = {"kind": kind.name, "parameters": parameters}, series_of(kind.name, parameters)
+    with transaction.atomic():
+        audit.record(project, user, f"started the analysis “{kind.title}”")
+        return enqueue(project, kind.title, ANALYSE, arguments, key=key)
 
 
 def rerun(analysis: Analysis, user: User | None) -> Job:

@@ -62,6 +62,8 @@ class Kind:
     obstacle: Callable[[Project], str] = lambda project: ""
     # Refuses a run or rerun that would read what this user may not. No user means a command.
     authorize: Callable[[User | None, Parameters], None] = lambda user, parameters: None
+    # Refuses, from counts alone, a run on more data than it takes.
+    check_size: Callable[[Project, Parameters], None] = lambda project, parameters: None
     # Keys of the result that quote a source, and so stay out of archives that withhold it.
     verbatim: Mapping[str, Source] = field(default_factory=dict)
     # Titles and URL names of pages of its own.

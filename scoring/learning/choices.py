@@ -4,9 +4,10 @@ A new modality is one entry in `MODALITIES`, and a new model one entry in `DECLA
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -148,3 +149,8 @@ class Settings:
     per_speaker: bool = False  # whether they belong to speakers; the run finds this out
     runs: int = RUNS  # of a network, which then vote
     word_vectors: str = WORD_VECTORS  # a name on the hub, a folder or a word2vec file
+
+
+def settings_of(parameters: Mapping[str, Any]) -> Settings:
+    names = parameters.keys() & {field.name for field in fields(Settings)}
+    return Settings(**{name: parameters[name] for name in names})

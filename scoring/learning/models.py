@@ -32,7 +32,6 @@ class Model:
     reads: str  # the method of a block that gives its columns: scaled or raw
     unit: str  # of its contributions; empty if it gives none
     many_truths: bool = False  # whether it fits every shuffle of the truths in one pass
-    most_clips: int = 20_000
     # What `method` cannot know before it meets the clips.
     details: Callable[[Sequence[Example], Settings], str] = lambda clips, settings: ""
 
@@ -97,7 +96,6 @@ FUSED = Model(
     reads="scaled",
     unit="log-odds",
     many_truths=True,
-    most_clips=5000,
 )
 LOGISTIC = Model(
     _linear(lambda seed: LogisticRegression(max_iter=1000)),

@@ -159,11 +159,6 @@ def require_fit(experiment: Experiment) -> Experiment:
     """Refuses unless the experiment's model can train on it."""
     name = experiment.settings.model
     model, known = experiment.model, np.flatnonzero(experiment.known)
-    if len(known) > model.most_clips:
-        raise Refusal(
-            f"The model {name} trains on at most {model.most_clips:,} clips, "
-            f"and there are {len(known):,} {_usable(experiment.settings)}."
-        )
     if not any(len(getattr(block, model.reads)(known).columns) for block in experiment.blocks):
         raise Refusal(
             f"The model {name} has no feature to learn from: no word occurs often enough and no "

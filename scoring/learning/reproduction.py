@@ -47,18 +47,12 @@ TRIAL_CLIPS = {f"trial_lie_{n:03}": True for n in range(1, 62)} | {
 }
 # With more clips than this, ten folds stand in for leaving one clip out.
 MOST_LEFT_OUT_SINGLY = 300
-MOST_CLIPS = 2000
 # One forest's accuracy moves by several points with its seed, so several are averaged.
 FOREST_RUNS = 5
 
 
 def reproduce(dataset: Dataset, seed: int, progress: Progress) -> dict[str, Any]:
     dataset = replace(dataset, clips=[clip for clip in dataset.clips if clip.deceptive is not None])
-    if len(dataset.clips) > MOST_CLIPS:
-        raise Refusal(
-            f"The paper's experiments run on at most {MOST_CLIPS:,} clips of known truth, and this "
-            f"project has {len(dataset.clips):,}. Train single models instead."
-        )
     plan(dataset, Settings(holdout="clip"))  # refuses where no row could be computed
     is_trial = {clip.name: clip.deceptive for clip in dataset.clips} == TRIAL_CLIPS
     rows = [*TABLE_3.values(), *TABLE_4.values()]

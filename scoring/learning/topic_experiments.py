@@ -31,7 +31,6 @@ from scoring.learning.validation import Experiment, held_out
 from scoring.progress import Progress, stage
 from scoring.stats.corrections import correct_together
 
-MOST_CLIPS = 5000
 MOST_TOPICS = 6
 BOTH = "both"
 NETWORK_FOR = {"text": "text-cnn", "signals": "signal-cnn", BOTH: "bimodal-cnn"}
@@ -92,11 +91,6 @@ def _plan(dataset: Dataset, modalities: Sequence[str], settings: Settings) -> Ex
     """Only clips with every modality take part, so that all models meet the same ones."""
     clips = [clip for clip in dataset.clips if clip.deceptive is not None]
     require_both_truths(clips, "")
-    if len(clips) > MOST_CLIPS:
-        raise Refusal(
-            f"These experiments take at most {MOST_CLIPS:,} clips, and {len(clips):,} have a known "
-            "truth. Train one network at a time instead."
-        )
     sets = [name for each in modalities or PAIRED_MODALITIES for name in MODALITIES[each].defaults]
     blocks = extract(Dataset(clips), sets)
     lacking = [MODALITIES[block.modality].needs for block in blocks if not block.present.any()]

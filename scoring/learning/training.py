@@ -18,6 +18,8 @@ from scoring.learning.task import Scored
 from scoring.learning.validation import Experiment, held_out
 from scoring.progress import Progress, Tick, share_of, silent, stage
 
+MOST_FUSED_CLIPS = 5000
+
 
 def train(dataset: Dataset, settings: Settings, progress: Progress) -> dict[str, Any]:
     progress(0, "Counting features")
@@ -80,12 +82,14 @@ def audit_imported(
     }
 
 
-def _planned(dataset: Dataset, settings: Settings) -> Experiment:
+def model_for(dataset: Dataset, asked: str) -> str:
+    """The recommended model's cost is cubic in the clips, and logistic does well on many."""
     known = sum(clip.deceptive is not None for clip in dataset.clips)
-    if settings.model == RECOMMENDED and known > model_named(RECOMMENDED).most_clips:
-        # Its cost is cubic in the clips, and logistic regression does well on so many.
-        settings = replace(settings, model="logistic")
-    return require_fit(plan(dataset, settings))
+    return "logistic" if asked == RECOMMENDED and known > MOST_FUSED_CLIPS else asked
+
+
+def _planned(dataset: Dataset, settings: Settings) -> Experiment:
+    return require_fit(plan(dataset, replace(settings, model=model_for(dataset, settings.model))))
 
 
 def _rivals(experiment: Experiment, scored: Scored, tick: Tick) -> Iterator[dict[str, Any]]:

@@ -6,7 +6,6 @@ from corpus.storage import on_disk
 from projects.refusal import Refusal
 from scoring.learning.choices import FACE_NETWORK
 from scoring.learning.dataset import Dataset, Example
-from scoring.learning.models import model_named
 from scoring.perception.vision import windows
 from scoring.progress import Progress
 
@@ -15,16 +14,11 @@ def with_windows(dataset: Dataset, model: str, progress: Progress) -> Dataset:
     """The dataset as this model needs it. Only the face network reads tracks."""
     if model != FACE_NETWORK:
         return dataset
-    tracked, most = sum(bool(clip.tracks) for clip in dataset.clips), model_named(model).most_clips
-    if tracked > most:
-        raise Refusal(
-            f"The model {model} reads at most {most:,} clips, and {tracked:,} are tracked."
-        )
     clips = []
     for done, clip in enumerate(dataset.clips):
         progress(0, f"Reading tracks: {done:,} of {len(dataset.clips):,} clips")
         clips.append(_sampled(clip) if clip.tracks else clip)
-    if tracked and all(clip.windows is None for clip in clips):
+    if any(clip.tracks for clip in clips) and all(clip.windows is None for clip in clips):
         raise Refusal(
             f"The model {model} cannot train: no clip shows a face for {windows.SECONDS:g} s "
             "without a break."

@@ -1,12 +1,12 @@
 """The worker's side of the bimodal experiments."""
 
 from scoring.analyses.bimodal.report import bimodal_report
-from scoring.analyses.classifiers.compute import notes_on_input, settings_of
+from scoring.analyses.classifiers.compute import notes_on_input
 from scoring.analyses.examples import Gathered
 from scoring.analyses.findings import Findings, Predicted, with_warnings
 from scoring.analyses.kind import Parameters
 from scoring.analyses.network_tools import with_vectors
-from scoring.learning.choices import NETWORKS
+from scoring.learning.choices import NETWORKS, settings_of
 from scoring.learning.performance import label_of
 from scoring.learning.topic_experiments import run_experiments
 from scoring.progress import Progress

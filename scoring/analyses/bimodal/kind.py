@@ -5,12 +5,14 @@ from typing import Any
 
 from django import forms
 
+from projects import limits
 from projects.models import Project
 from scoring.analyses.classifiers.training import TRAINING, one_of, runs_field, without_truths
 from scoring.analyses.examples import Gathered, gather_with_notes
 from scoring.analyses.kind import Kind, Parameters, SettingsForm
 from scoring.analyses.network_tools import stamp_for, tools_for
 from scoring.analyses.sentences import counted
+from scoring.analyses.sizes import require_few_truths
 from scoring.learning.choices import (
     MODALITIES,
     NETWORK_FOLDS,
@@ -69,4 +71,7 @@ BIMODAL = Kind(
     omits_clips=True,
     label=_label,
     obstacle=lambda project: without_neural_extra() or without_truths(project),
+    check_size=lambda project, parameters: require_few_truths(
+        project, limits.BIMODAL_CLIPS, "Train one network at a time instead."
+    ),
 )

@@ -1,6 +1,5 @@
 """The worker's side of the classifier analyses."""
 
-from dataclasses import fields
 from typing import Any
 
 from projects.refusal import Refusal
@@ -12,7 +11,7 @@ from scoring.analyses.findings import Findings, Predicted, with_warnings
 from scoring.analyses.kind import Parameters
 from scoring.analyses.machine_transcripts import notes_on_transcripts
 from scoring.analyses.network_tools import notes_on_vectors, with_vectors
-from scoring.learning.choices import Settings
+from scoring.learning.choices import Settings, settings_of
 from scoring.learning.comparison import compare
 from scoring.learning.dataset import Dataset
 from scoring.learning.reproduction import reproduce
@@ -40,11 +39,6 @@ def notes_on_input(data: Gathered, result: dict[str, Any]) -> list[Note]:
     if "text" in result["modalities"]:
         notes = [*notes, *notes_on_transcripts(data.dataset), *notes_on_vectors(data.tools)]
     return notes
-
-
-def settings_of(parameters: Parameters) -> Settings:
-    names = parameters.keys() & {field.name for field in fields(Settings)}
-    return Settings(**{name: parameters[name] for name in names})
 
 
 def reproduction(data: Gathered, parameters: Parameters, progress: Progress) -> Findings:

@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 
 from corpus.outcomes.catalogue import current_values
+from projects import limits
 from projects.models import Membership, Project, Role, User
 from projects.refusal import Refusal
 from scoring.analyses.examples import Gathered, gather_with_notes
@@ -13,6 +14,7 @@ from scoring.analyses.kind import Kind, Parameters, SettingsForm
 from scoring.analyses.network_tools import stamp_for, tools_for
 from scoring.analyses.revisions import CLIPS, CODES, MEASUREMENTS
 from scoring.analyses.sentences import counted, listed
+from scoring.analyses.sizes import require_few_examples, require_few_truths
 from scoring.learning.choices import (
     FEATURE_SETS,
     HOLDOUTS,
@@ -22,6 +24,7 @@ from scoring.learning.choices import (
     RECOMMENDED,
     RUNS,
     holdout_title,
+    settings_of,
     without_neural_extra,
 )
 
@@ -123,6 +126,11 @@ def authorize(user: User | None, parameters: Parameters) -> None:
         raise Refusal("This model trains on another project, which you do not coordinate.")
 
 
+def check_size(project: Project, parameters: Parameters) -> None:
+    lender = [int(parameters["trained_on"])] if parameters["trained_on"] else []
+    require_few_examples([project.pk, *lender], settings_of(parameters))
+
+
 def gather(project: Project, parameters: Parameters) -> Gathered:
     other = parameters.get("trained_on")
     lender = Project.objects.filter(pk=other).first() if other else None
@@ -175,6 +183,7 @@ TRAINING = Kind(
     simulated=lambda project, data: data.simulated,
     obstacle=without_truths,
     authorize=authorize,
+    check_size=check_size,
     verbatim={
         "contributions": "transcripts",
         "clip_contributions": "transcripts",
@@ -193,4 +202,7 @@ REPRODUCTION = Kind(
     watches=(CLIPS, CODES, MEASUREMENTS),
     omits_clips=True,
     obstacle=without_truths,
+    check_size=lambda project, parameters: require_few_truths(
+        project, limits.REPRODUCTION_CLIPS, "Train single models instead."
+    ),
 )

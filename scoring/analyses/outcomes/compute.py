@@ -1,10 +1,11 @@
 """The worker's side of a run on outcomes."""
 
-from scoring.analyses.classifiers.compute import dataset_for, notes_on_input, settings_of
+from scoring.analyses.classifiers.compute import dataset_for, notes_on_input
 from scoring.analyses.examples import Gathered
 from scoring.analyses.findings import Findings, with_warnings
 from scoring.analyses.kind import Parameters
 from scoring.analyses.outcomes.report import outcomes_report
+from scoring.learning.choices import settings_of
 from scoring.learning.outcomes.training import train_outcomes
 from scoring.progress import Progress
 

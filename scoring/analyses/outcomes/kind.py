@@ -111,5 +111,6 @@ OUTCOMES = Kind(
     simulated=lambda project, data: data.simulated,
     obstacle=lambda project: "" if current_values(project).exists() else NO_OUTCOMES,
     authorize=training.authorize,
+    check_size=training.check_size,
     verbatim={"contributions": "transcripts", "breakdowns": "attributes"},
 )

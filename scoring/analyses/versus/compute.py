@@ -11,12 +11,11 @@ from scoring.analyses.versus.data import (
     MODALITIES,
     Classifier,
     Contest,
-    modalities_of,
+    features_for,
     trained_classifier,
 )
 from scoring.analyses.versus.report import versus_report
 from scoring.learning.choices import (
-    DEFAULT_FEATURE_SETS,
     MODELS,
     RECOMMENDED,
     Settings,
@@ -26,15 +25,15 @@ from scoring.learning.dataset import Dataset
 from scoring.learning.models import model_named
 from scoring.learning.performance import says_lie
 from scoring.learning.plans import plan
-from scoring.learning.training import held_out_scores
+from scoring.learning.training import held_out_scores, model_for
 from scoring.progress import Progress, Tick, stage
 from scoring.stats.versus import Machine, humans_versus_machine
 
 
 def compute(contest: Contest, parameters: dict[str, Any], progress: Progress) -> Findings:
     verdicts, seed = contest.verdicts, parameters["seed"]
-    classifiers, obstacles = dict(contest.chosen), {}
-    untrained = [name for name in verdicts.conditions if name not in classifiers]
+    classifiers, obstacles = dict(contest.chosen), dict(contest.too_large)
+    untrained = [name for name in verdicts.conditions if name not in {*classifiers, *obstacles}]
     for done, name in enumerate(untrained):
         start, end = (0.8 * step / len(untrained) for step in (done, done + 1))
         tick = stage(progress, start, end, f"Training for {condition_title(name).lower()}")
@@ -61,7 +60,7 @@ def compute(contest: Contest, parameters: dict[str, Any], progress: Progress) ->
 
 
 def _recommended(dataset: Dataset, condition: str, seed: int, tick: Tick) -> Classifier:
-    features = [f for f in DEFAULT_FEATURE_SETS if modalities_of([f]) <= MODALITIES[condition]]
+    features = features_for(condition)
     if len(MODALITIES[condition]) > 1:  # whichever of them the clips have
         had = plan(dataset, Settings(seed=seed)).settings.features
         features = [name for name in features if name in had] or features[-1:]
@@ -69,5 +68,6 @@ def _recommended(dataset: Dataset, condition: str, seed: int, tick: Tick) -> Cla
     lies = says_lie(np.array(list(scores.values()))).tolist()
     predictions = dict(zip(scores, zip(scores.values(), lies, strict=True), strict=True))
     held_out = holdout_title("speaker", any(clip.speaker for clip in dataset.clips))
-    title = f"{MODELS[RECOMMENDED]}, {held_out.lower()}"
-    return trained_classifier(title, features, predictions, model_named(RECOMMENDED).method)
+    model = model_for(dataset, RECOMMENDED)
+    title = f"{MODELS[model]}, {held_out.lower()}"
+    return trained_classifier(title, features, predictions, model_named(model).method)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from scoring.analyses.judges.data import Verdicts
 from scoring.analyses.sentences import listed
-from scoring.learning.choices import FEATURE_SETS
+from scoring.learning.choices import DEFAULT_FEATURE_SETS, FEATURE_SETS
 from scoring.learning.dataset import Dataset
 from scoring.reports.structure import Note
 
@@ -36,11 +36,16 @@ class Contest:
     notes_on_codes: Sequence[Note]
     chosen: Mapping[str, Classifier]
     other_runs: int
+    too_large: Mapping[str, str]  # why a condition's classifier is not to be trained
     simulated: bool = False  # a chosen run trained on simulated clips
 
 
 def modalities_of(features: Sequence[str]) -> set[str]:
     return {FEATURE_SETS[name][0] for name in features}
+
+
+def features_for(condition: str) -> list[str]:
+    return [name for name in DEFAULT_FEATURE_SETS if FEATURE_SETS[name][0] in MODALITIES[condition]]
 
 
 def trained_classifier(

@@ -17,14 +17,17 @@ from scoring.analyses.judges.kind import (
 )
 from scoring.analyses.kind import Kind, Parameters
 from scoring.analyses.revisions import ANSWERS, CLIPS, CODES, MEASUREMENTS, PREDICTIONS
+from scoring.analyses.sizes import require_few_examples, without_stand_ins
 from scoring.analyses.versus.data import (
     MODALITIES,
     Classifier,
     Contest,
+    features_for,
     modalities_of,
     trained_classifier,
 )
-from scoring.learning.choices import default_sets
+from scoring.learning.choices import Settings, default_sets
+from scoring.learning.dataset import Dataset
 from scoring.models import Analysis
 from studies.models import Condition
 
@@ -69,18 +72,35 @@ def _fits(run: Analysis, condition: str, has_signals: bool) -> bool:
 
 
 def _gather(project: Project, parameters: Parameters) -> Contest:
-    verdicts, examples = gather_verdicts(project, parameters), gather_with_notes(project)
+    verdicts = gather_verdicts(project, parameters)
     if all(verdicts.truths[clip] is None for clip in set(verdicts.clip)):
         raise Refusal("None of the judged clips has a known truth. Set it in the clip library.")
     runs = {name: parameters[name] for name in verdicts.conditions if parameters[name]}
+    chosen = {name: _classifier(project, pk) for name, pk in runs.items()}
+    untrained = [name for name in verdicts.conditions if name not in chosen]
+    too_large = {name: why for name in untrained if (why := _too_large(project, name))}
+    needs_notes = any(each.reads_codes or each.reads_transcripts for each in chosen.values())
+    examples = (
+        gather_with_notes(project) if needs_notes or set(untrained) - set(too_large) else None
+    )
     return Contest(
         verdicts,
-        examples.dataset,
-        examples.notes_on_codes,
-        chosen={name: _classifier(project, pk) for name, pk in runs.items()},
+        examples.dataset if examples else Dataset([]),
+        examples.notes_on_codes if examples else [],
+        chosen=chosen,
+        too_large=too_large,
         other_runs=_runs(project).exclude(pk__in=runs.values()).count(),
         simulated=_runs(project).filter(pk__in=runs.values(), simulated=True).exists(),
     )
+
+
+def _too_large(project: Project, condition: str) -> str:
+    features = without_stand_ins([project.pk], features_for(condition))
+    try:
+        require_few_examples([project.pk], Settings(features))
+    except Refusal as refusal:
+        return str(refusal)
+    return ""
 
 
 def _classifier(project: Project, pk: str) -> Classifier:

@@ -171,7 +171,7 @@ _METHOD = (
     "corners, and the head's rotation and position, all as departures from their medians. A 3D "
     "convolutional network read each window and an LSTM read the windows in order."
 )
-CLASSIFIER = Model(classify, _METHOD, reads="scaled", unit="", most_clips=5000, details=_details)
+CLASSIFIER = Model(classify, _METHOD, reads="scaled", unit="", details=_details)
 REGRESSOR = replace(
     CLASSIFIER, score=regress, method=f"{_METHOD} It predicted all outcomes at once."
 )

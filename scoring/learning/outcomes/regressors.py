@@ -138,5 +138,4 @@ RIDGE = Model(
     reads="scaled",
     unit="the prediction",
     many_truths=True,
-    most_clips=50_000,
 )
