@@ -80,7 +80,7 @@ def _from_fact(experiment: Experiment, fact: Fact) -> np.ndarray:
         seen, truths = levels[fold.train], experiment.truths[fold.train]
         weights = balancing_weights(truths)
         tally = np.array([np.bincount(seen, w, len(numbers)) for w in (weights * truths, weights)])
-        holders = np.unique([seen, experiment.groups[fold.train]], axis=1)[0]
+        holders = np.unique(experiment.groups[fold.train] * len(numbers) + seen) % len(numbers)
         groups_with = np.bincount(holders, minlength=len(numbers))
         tally[:, groups_with == 0] = tally[:, groups_with == 1].sum(axis=1, keepdims=True)
         lies, total = tally[:, levels[fold.test]]

@@ -98,13 +98,16 @@ class Yardstick:
 
     def within_speakers(self, scores: np.ndarray) -> dict[str, Any]:
         """On the speakers who both lie and tell the truth, whose identity gives least away."""
-        pairs, won = np.zeros(len(scores)), np.zeros(len(scores))
         mixed = np.intersect1d(self.speakers[self.lie], self.speakers[~self.lie])
-        for speaker in mixed:
-            own = self.speakers == speaker
-            gaps = scores[own & self.lie, None] - scores[own & ~self.lie]
-            pairs[own & self.lie] = gaps.shape[1]
-            won[own & self.lie] = (np.sign(gaps).mean(axis=1) + 1) / 2
+        # In order of speaker and then of score, a lie falls among its own speaker's truths.
+        width = len(scores)
+        first = self.speakers * width
+        place = first + np.unique(scores, return_inverse=True)[1]
+        start, below, up_to, end = np.searchsorted(
+            np.sort(place[~self.lie]), [first, place, place + 1, first + width]
+        )
+        pairs = (end - start) * self.lie
+        won = (((below - start) - (end - up_to)) / np.maximum(pairs, 1) + 1) / 2
         among = np.isin(self.speakers, mixed)
         definition = "share of a speaker's lie-truth pairs in which the lie scored higher"
         return {

@@ -1,5 +1,7 @@
 """The permutation test: what a model scores when truth has nothing to do with behaviour."""
 
+from collections.abc import Iterable, Iterator
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -16,8 +18,10 @@ MANY_CLIPS = 300
 REFIT_FOLDS = 5
 
 
-def shuffled(truths: np.ndarray, speakers: np.ndarray, count: int, seed: int) -> np.ndarray:
-    """The real truths, then `count` shuffles of them, as columns. Unknown truths stay unknown.
+def shuffled(
+    truths: np.ndarray, speakers: np.ndarray, count: int, seed: int
+) -> Iterator[np.ndarray]:
+    """The real truths, then `count` shuffles of them. Unknown truths stay unknown.
 
     Speakers swap their usual truth with one another, and each keeps their number of exceptions,
     which move among their own clips. So whoever only lies or only tells the truth still does, and
@@ -30,49 +34,55 @@ def shuffled(truths: np.ndarray, speakers: np.ndarray, count: int, seed: int) ->
     sizes, lies = np.bincount(speaker), np.bincount(speaker, truths[rows])
     usual, has_usual = 2 * lies > sizes, 2 * lies != sizes
     exception = truths[rows] != usual[speaker]
-    versions = np.repeat(truths[:, None], count + 1, axis=1)
-    for version in versions.T[1:]:
+    yield truths
+    for _ in range(count):
+        version = truths.copy()
         usual[has_usual] = random.permutation(usual[has_usual])
         version[rows] = usual[speaker] ^ exception[np.argsort(speaker + random.random(len(rows)))]
-    return versions
+        yield version
 
 
 def refitting_test(experiment: Experiment, model: Model, tick: Tick) -> dict[str, Any]:
     """Trains and validates afresh on every shuffle."""
     large = len(experiment.clips) > MANY_CLIPS
     if model.many_truths:
-        versions = _versions(experiment, 199 if large else 499)
+        versions = np.column_stack(list(_versions(experiment, 199 if large else 499)))
         scores = held_out(experiment, model, tick, versions).scores
     else:
         experiment = experiment.in_at_most(REFIT_FOLDS)
-        versions = _versions(experiment, 39 if large else 99)
+        versions = np.column_stack(list(_versions(experiment, 39 if large else 99)))
         scores = np.empty(versions.shape)
         for done in range(count := versions.shape[1]):
             step = share_of(tick, done, count)
             scores[:, [done]] = held_out(experiment, model, step, versions[:, [done]]).scores
-    rows = experiment.tested
-    return {"refitted": True, "folds": len(experiment.folds), **_test(scores[rows], versions[rows])}
+    scores, versions = scores[experiment.tested].T, versions[experiment.tested].T
+    test = _test(versions, rankdata(scores, axis=1), says_lie(scores))
+    return {"refitted": True, "folds": len(experiment.folds), **test}
 
 
 def fixed_test(experiment: Experiment, scores: np.ndarray) -> dict[str, Any]:
     """For scores that came from elsewhere, or from a network too slow to refit so often."""
-    versions = _versions(experiment, 499)[experiment.tested]
-    same = np.broadcast_to(scores[experiment.tested, None], versions.shape)
-    return {"refitted": False, "folds": None, **_test(same, versions)}
+    versions = (version[experiment.tested] for version in _versions(experiment, 499))
+    scores = scores[experiment.tested]
+    test = _test(versions, repeat(rankdata(scores)), repeat(says_lie(scores)))
+    return {"refitted": False, "folds": None, **test}
 
 
-def _versions(experiment: Experiment, count: int) -> np.ndarray:
+def _versions(experiment: Experiment, count: int) -> Iterator[np.ndarray]:
     speakers = speaker_numbers(experiment.clips)
     return shuffled(experiment.truths, speakers, count, experiment.settings.seed)
 
 
-def _test(scores: np.ndarray, versions: np.ndarray) -> dict[str, Any]:
-    has_both = versions.min(axis=0) < versions.max(axis=0)
-    scores, versions = scores[:, has_both], versions[:, has_both]
-    lies = versions.sum(axis=0)
-    wins = (rankdata(scores, axis=0) * versions).sum(axis=0) - lies * (lies + 1) / 2
-    auc = wins / (lies * (len(versions) - lies))
-    accuracy = (says_lie(scores) == versions).mean(axis=0)
+def _test(
+    versions: Iterable[np.ndarray], ranks: Iterable[np.ndarray], verdicts: Iterable[np.ndarray]
+) -> dict[str, Any]:
+    """Each version of the truths comes with the ranks of its scores, and whether they say lie."""
+    figures = []
+    for truths, rank, said in zip(versions, ranks, verdicts, strict=False):
+        if 0 < (lies := truths.sum()) < len(truths):
+            wins = (rank * truths).sum() - lies * (lies + 1) / 2
+            figures.append((wins / (lies * (len(truths) - lies)), (said == truths).mean()))
+    auc, accuracy = np.array(list(zip(*figures, strict=True)))
     return {
         "shuffles": len(auc) - 1,
         "p": float((auc >= auc[0] - 1e-12).mean()),

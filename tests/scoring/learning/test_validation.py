@@ -10,6 +10,7 @@ from projects.refusal import Refusal
 from scoring.learning.choices import Settings
 from scoring.learning.dataset import Example
 from scoring.learning.folds import make_folds
+from scoring.learning.performance import Yardstick
 from scoring.learning.shuffles import shuffled
 from scoring.learning.training import train
 from tests.scoring.learning.corpora import simulated
@@ -100,7 +101,7 @@ def test_a_shuffle_keeps_how_mixed_each_speaker_is(clips, seed):
             sorted(Counter(version[(speakers == s) & (truths >= 0)]).values()) for s in range(7)
         ]
 
-    versions = shuffled(truths, speakers, 5, seed)
+    versions = np.array(list(shuffled(truths, speakers, 5, seed))).T
     np.testing.assert_array_equal(versions[:, 0], truths)
     for version in versions.T:
         assert mixtures(version) == mixtures(truths)
@@ -108,7 +109,9 @@ def test_a_shuffle_keeps_how_mixed_each_speaker_is(clips, seed):
 
 
 def test_shuffles_reach_every_arrangement():
-    versions = shuffled(np.array([1.0, 1, 0, 0, 1]), np.array([0, 0, 1, 2, 2]), 99, 0)
+    versions = np.array(
+        list(shuffled(np.array([1.0, 1, 0, 0, 1]), np.array([0, 0, 1, 2, 2]), 99, 0))
+    ).T
     assert {"".join(f"{truth:.0f}" for truth in version) for version in versions.T} == {
         "11001",
         "11010",
@@ -153,3 +156,17 @@ def test_refusals(change, settings, message):
     dataset = replace(dataset, clips=list(filter(None, map(change, dataset.clips))))
     with pytest.raises(Refusal, match=message):
         train(dataset, Settings(**settings), lambda done, message: None)
+
+
+@given(st.lists(st.tuples(st.sampled_from("abc"), st.booleans(), st.integers(0, 3)), max_size=20))
+def test_pairs_within_speakers_are_counted_as_by_hand_with_ties(rows):
+    rows = [("a", True, 1), ("a", False, 1), *rows]
+    clips = [Example(str(place), lie, who) for place, (who, lie, _) in enumerate(rows)]
+    won = [
+        (np.sign(score - other) + 1) / 2
+        for who, lie, score in rows
+        for whose, lied, other in rows
+        if who == whose and lie and not lied
+    ]
+    found = Yardstick(clips, 1).within_speakers(np.array([score / 3 for *_, score in rows]))
+    assert found["auc"]["value"] == pytest.approx(np.mean(won))
