@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from scoring.stats.estimate import Estimate, bounded, undefined, without_interval
 from scoring.stats.intervals import Floats, Z, critical_t, effective_count, shrinkage
 from scoring.stats.ratings import Codes
+from scoring.stats.resampling import pooled
 
 RESAMPLES = 2000
 _MOST_UNITS = 1000
@@ -40,11 +41,8 @@ class ItemBootstrap:
 
     def __init__(self, speakers: ArrayLike, seed: int) -> None:
         random = np.random.default_rng(seed)
-        self._unit = np.unique(speakers, return_inverse=True)[1]
-        units = self._unit.max(initial=0) + 1
-        if units > _MOST_UNITS:  # random blocks of items vary just as their items do
-            self._unit, units = (random.permutation(units) % _MOST_UNITS)[self._unit], _MOST_UNITS
-        self._weights = random.standard_exponential((RESAMPLES, units))
+        self._unit = pooled(np.unique(speakers, return_inverse=True)[1], _MOST_UNITS, random)
+        self._weights = random.standard_exponential((RESAMPLES, self._unit.max(initial=0) + 1))
         self._imaginary = random.gamma(_IMAGINARY_ITEM, size=(RESAMPLES, 1))
 
     def mean(

@@ -26,11 +26,18 @@ NOTHING = "There is nothing to compute it from."
 ONE_SPEAKER = "An interval needs at least two speakers."
 ONE_CLASS = "It needs both deceptive and truthful clips."
 _NUMBERS_AT_ONCE = 2_000_000
+_MOST_UNITS = 5000
 _AUC_BINS = 500
 
 
 def resamples_for(rows: int) -> int:
     return 2000 if rows <= 100_000 else 500
+
+
+def pooled(units: NDArray[np.intp], most: int, random: np.random.Generator) -> NDArray[np.intp]:
+    """Deals units into `most` blocks, if there are more. Random blocks vary as their units do."""
+    count = units.max(initial=0) + 1
+    return (random.permutation(count) % most)[units] if count > most else units
 
 
 @dataclass(frozen=True)
@@ -63,36 +70,51 @@ class Bootstrap:
             self._judge = np.unique(judges, return_inverse=True)[1]
         self.resamples = resamples or resamples_for(len(self._speaker))
         random = np.random.default_rng(seed)
+        self._speaker_draw, self._judge_draw = (
+            pooled(unit, _MOST_UNITS, random) for unit in (self._speaker, self._judge)
+        )
         self._speaker_weights, self._judge_weights = (
             random.standard_exponential((unit.max(initial=0) + 1, self.resamples), np.float32)
-            for unit in (self._speaker, self._judge)
+            for unit in (self._speaker_draw, self._judge_draw)
         )
 
     def totals(self, cell: ArrayLike, cells: int, weight: ArrayLike = 1.0) -> Floats:
         """The weight in each of `cells` (columns) in every draw (rows), given each row's cell."""
         weight = self._per_row(weight)
         rows = np.flatnonzero(weight)
-        keys = self._speaker[rows] * cells + np.broadcast_to(cell, weight.shape)[rows].astype(int)
-        keys, part = np.unique(keys, return_inverse=True)  # a part is one speaker in one cell
+        cell = np.broadcast_to(cell, weight.shape)[rows].astype(int)
+        # A part is one speaker in one cell.
+        keys, part = np.unique(self._speaker_draw[rows] * cells + cell, return_inverse=True)
+        speaker, cell = np.divmod(keys, cells)
         observed = np.bincount(part, weight[rows], len(keys))
-        by_judge = sparse.csr_array(
-            (weight[rows].astype(np.float32), (part, self._judge[rows])),
-            shape=(len(keys), len(self._judge_weights)),
+        by_speaker = sparse.csr_array(
+            (observed, (cell, speaker)), shape=(cells, len(self._speaker_weights))
         )
-        by_cell = sparse.csr_array(
-            (np.ones(len(keys)), (keys % cells, np.arange(len(keys)))), shape=(cells, len(keys))
-        )
-        draws = np.empty((3 if self._crossed else 1, self.resamples, cells))
-        step = max(_NUMBERS_AT_ONCE // max(len(keys), 1), 1)
-        for start in range(0, self.resamples, step):
+        layers = [np.bincount(cell, observed, cells)[:, None], by_speaker @ self._speaker_weights]
+        if self._crossed:
+            by_judge = sparse.csr_array(
+                (weight[rows].astype(np.float32), (part, self._judge_draw[rows])),
+                shape=(len(keys), len(self._judge_weights)),
+            )
+            layers += self._with_judges(by_judge, speaker, cell, cells)
+        return np.hstack(layers).T.copy()
+
+    def _with_judges(
+        self, by_judge: sparse.csr_array, speaker: np.ndarray, cell: np.ndarray, cells: int
+    ) -> list[Floats]:
+        """Cells by draws: with the judges' weights, and with both. `by_judge` has the parts."""
+        alone, both = np.zeros((2, cells, self.resamples))
+        step = max(_NUMBERS_AT_ONCE // self.resamples, 1)
+        for start in range(0, len(cell), step):
             some = slice(start, start + step)
-            speakers = self._speaker_weights[keys // cells, some]
-            draws[0, some] = (by_cell @ (observed[:, None] * speakers)).T
-            if self._crossed:
-                judged = by_judge @ self._judge_weights[:, some]
-                draws[1, some] = (by_cell @ judged).T
-                draws[2, some] = (by_cell @ (judged * speakers)).T
-        return np.vstack([by_cell @ observed, *draws])
+            judged = by_judge[some] @ self._judge_weights
+            by_cell = sparse.csr_array(
+                (np.ones(len(judged)), (cell[some], np.arange(len(judged)))),
+                shape=(cells, len(judged)),
+            )
+            alone += by_cell @ judged
+            both += by_cell @ (judged * self._speaker_weights[speaker[some]])
+        return [alone, both]
 
     def mean(self, values: ArrayLike, weight: ArrayLike = 1.0) -> Floats:
         """The weighted mean of `values` in every draw."""

@@ -57,3 +57,16 @@ def test_one_speaker_has_a_value_but_no_interval():
     estimate = Bootstrap(["a"] * 4, 0).share([1, 1, 0, 1], "share")
     assert (estimate["value"], estimate["low"]) == (0.75, None)
     assert "two speakers" in estimate["reason"]
+
+
+@pytest.mark.parametrize("crossed", [False, True])
+def test_very_many_speakers_and_judges_share_weights_and_keep_their_variance(crossed):
+    random, rows = np.random.default_rng(0), np.arange(40_000)
+    speakers, judges = rows // 2, random.permutation(rows) // 5
+    # Neighbours are alike, so blocks that were not random would overstate the variance.
+    values = np.sort(random.normal(size=20_000))[speakers] + random.normal(size=len(rows))
+    values += crossed * random.normal(size=8000)[judges]
+    bootstrap = Bootstrap(speakers, 0, judges if crossed else None, 1000)
+    found = bootstrap.contrast(bootstrap.mean(values), bootstrap.support(), "mean", np.inf)
+    error = (1 / 20_000 + 1 / 40_000 + crossed / 8000) ** 0.5
+    assert found["difference"]["high"] - values.mean() == pytest.approx(1.96 * error, rel=0.07)
