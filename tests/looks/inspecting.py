@@ -41,6 +41,7 @@ class Inspector:
         self.context, self.site, self.who, self.noted = context, site, None, []
         self.folder, self.names = os.environ.get("DEMEANOR_SCREENSHOTS"), Counter()
         self.tab = context.new_page()
+        self._reset()
         self.tab.add_init_script(AXE_SCRIPT)
         self.tab.on("pageerror", lambda error: self.noted.append(f"script error: {error.message}"))
         self.tab.on("console", self._logged)
@@ -49,15 +50,16 @@ class Inspector:
 
     def faults(self, page):
         self._sign_in(page.who)
-        tab, self.noted = self.tab, []
-        stem = f"{page.arguments.get('slug', 'site')}-{page.route}"
-        self.names[stem] += 1
-        name = f"{stem}-{self.names[stem]}"
-        tab.set_viewport_size(LAPTOP)
-        tab.emulate_media(color_scheme="light")
-        status = tab.goto(self.site + page.address).status
-        found = [] if status == page.status else [f"status {status}"]
+        self.noted = []
+        status = self.tab.goto(self.site + page.address).status
+        self.noted += [] if status == page.status else [f"status {status}"]
         self._settle()
+        return self.faults_on_screen(f"{page.arguments.get('slug', 'site')}-{page.route}")
+
+    def faults_on_screen(self, stem):
+        """Of the tab as it is now, with whatever has been logged since it was last asked."""
+        self.names[stem] += 1
+        tab, name, found = self.tab, f"{stem}-{self.names[stem]}", []
         self._save(name, "light")
         tab.evaluate(UNFOLD)
         found += tab.evaluate(AXE, WCAG_22)
@@ -69,7 +71,13 @@ class Inspector:
         if excess := tab.evaluate(OVERFLOW):
             found.append(f"phone: scrolls sideways by {excess} px")
         self._save(name, "phone")
-        return [f"{name} ({page.address}): {each}" for each in found + self.noted]
+        self._reset()
+        found, self.noted = found + self.noted, []
+        return [f"{name} ({tab.url}): {each}" for each in found]
+
+    def _reset(self):
+        self.tab.set_viewport_size(LAPTOP)
+        self.tab.emulate_media(color_scheme="light")
 
     def _sign_in(self, who):
         if who != self.who:

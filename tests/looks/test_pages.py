@@ -2,27 +2,21 @@
 
 import pytest
 from django.db import OperationalError
+from playwright.sync_api import expect
 
 from projects.models import User
 from projects.views import accounts
 from scoring.analyses.registry import KINDS
 from scoring.learning.choices import without_neural_extra
 from scoring.models import Analysis
-from tests.factories import make_member, make_project
+from studies import checking
+from studies.building import create_study
+from tests.factories import make_clips, make_member, make_project
 from tests.looks.filling import full_projects, previews
 from tests.looks.finding import Page, by_link, by_rule, distinct, of_project
-from tests.looks.inspecting import Inspector
 from tests.test_permissions import world  # noqa: F401
 
 pytestmark = pytest.mark.slow
-
-
-@pytest.fixture
-def inspector(browser, live_server, transactional_db):
-    """The server is in this process and has no workers, so a page stays as it was set up."""
-    context = browser.new_context()
-    yield Inspector(context, live_server.url)
-    context.close()
 
 
 def check(inspector, pages):
@@ -50,6 +44,18 @@ def test_empty_and_full_projects(inspector):
     }
     assert KINDS.keys() - reported <= {"tally", without_neural_extra() and "bimodal"}
     check(inspector, pages)
+
+
+def test_a_large_draft_while_it_is_checked_and_afterwards(inspector, admin, monkeypatch, run_jobs):
+    monkeypatch.setattr(checking, "CHECKED_AT_ONCE", 2)
+    make_clips(admin.project, 4)
+    study = create_study(admin.project, None, "Large", conditions=["text"])
+    check(inspector, [Page("checking", study.get_absolute_url(), admin)])
+    launch = inspector.tab.get_by_role("button", name="Launch")
+    expect(launch).to_be_disabled()
+    run_jobs()
+    expect(launch).to_be_enabled()
+    assert inspector.faults_on_screen("checked") == []
 
 
 def test_error_pages(inspector, annotator, monkeypatch):
