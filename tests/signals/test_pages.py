@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from django.urls import reverse
 from playwright.sync_api import expect
 
-from tests.factories import make_clips
+from tests.factories import client_of, make_clips
 from tests.signals.making import attach, breathing, pulse, stored, write
 
 # Where the cursor is on the first lane, as a share of its width. Nothing else up there is dark.
@@ -62,3 +63,11 @@ def test_map_cut_import_and_follow_the_plot(site, visit, project, admin, media, 
     lane = page.get_by_role("img", name="Respiration over time")
     lane.click(position={"x": 0.4 * lane.bounding_box()["width"], "y": 20})
     assert abs(page.evaluate("document.querySelector('video').currentTime") - 0.8) < 0.02
+
+
+def test_each_kind_of_waiting_upload_is_listed_on_its_own_page(project, admin):
+    read = project.jobs.create(state="done")
+    clips, signals = (project.uploads.create(kind=x, reading=read) for x in ("clips", "signals"))
+    for route, own, other in ("new-import", clips, signals), ("new-signal-import", signals, clips):
+        page = client_of(admin).get(reverse(route, args=[project.slug])).text
+        assert str(own.pk) in page and str(other.pk) not in page

@@ -13,8 +13,9 @@ from workflow import uploaded
 
 @member(Role.ADMIN)
 def new_import(request: HttpRequest, membership: Membership) -> HttpResponse:
-    waiting = membership.project.uploads.filter(reading__state=State.DONE, storing=None)
-    return render(request, "workflow/new_import.html", {"waiting": waiting.order_by("created_at")})
+    own = membership.project.uploads.filter(kind=Upload.Kind.CLIPS).order_by("created_at")
+    waiting = own.filter(reading__state=State.DONE, storing=None)
+    return render(request, "workflow/new_import.html", {"waiting": waiting})
 
 
 @member(Role.ADMIN)
