@@ -14,6 +14,7 @@ from projects.tokens import new_token
 from studies import slots
 from studies.designs.dealing import Cell, deal
 from studies.models import Participant, State, Stimulus, Study
+from studies.ratings import omitted_clips
 from studies.readiness import Readiness, plan_of, readiness
 from studies.recording.sequence import deal_prompts, lay_out_prompts
 from studies.sequence import Source, lay_out
@@ -35,10 +36,14 @@ def why_not_open(study: Study) -> str:
     """The key of the phrase that turns a newcomer away, or nothing if they may consent."""
     if study.state != State.OPEN:
         return "closed" if study.state == State.CLOSED else "paused"
-    holders = study.participants.filter(counted=True)
-    if study.judges_needed is None or holders.count() < study.judges_needed:
+    needed = study.judges_needed
+    if needed is None or study.participants.filter(counted=True).count() < needed:
         return ""
-    if not holders.filter(completed_at=None).exists():
+    return _why_no_place(study)
+
+
+def _why_no_place(study: Study) -> str:
+    if not study.participants.filter(counted=True, completed_at=None).exists():
         return "full"
     return "" if study.has_platform else "busy"
 
@@ -52,11 +57,17 @@ def enrol(study: Study, who: str, external_id: str = "") -> Participant:
     slots.expire(study)
     if reason := why_not_open(study):
         raise Conflict(words(study)[reason])
-    free = slots.next_slot(study)
+    omitted = omitted_clips(study)
+    free = slots.next_slot(study, omitted)
+    if not free and (reason := _why_no_place(study)):
+        raise Conflict(words(study)[reason])
     # A platform sends someone beyond our places only because one of its people has left. We
     # cannot know which, so the newcomer shares the quietest slot, and the first to finish counts.
     slot = free or slots.quietest(study)
     assert slot is not None
+    cells = [(clip, condition) for clip, condition in slot.cells if clip not in omitted]
+    if not cells:
+        raise Conflict(words(study)["busy"])
     participant = Participant(
         study=study,
         number=(study.participants.aggregate(last=Max("number"))["last"] or 0) + 1,
@@ -65,11 +76,11 @@ def enrol(study: Study, who: str, external_id: str = "") -> Participant:
         slot=slot,
         counted=free is not None,
     )
-    cells = [(clip, condition) for clip, condition in slot.cells]
     if study.is_recording:
         lay_out_prompts(participant, cells)
     else:
-        lay_out(participant, cells, _pinned_sources(study, cells))
+        sources = [each for each in _pinned_sources(study, cells) if each.clip_id not in omitted]
+        lay_out(participant, cells, sources)
     return participant
 
 

@@ -22,6 +22,11 @@ def method_sentences(study: Study, also: Collection[str] = ()) -> str:
     if also:
         names = ", ".join(Status(status).label.lower() for status in also)
         sentences.append(f"Participants with these statuses were included on request: {names}.")
+    if spared := _given_fewer(study, also):
+        sentences.append(
+            "Judges who began while a speaker was excluded from their recording study were not "
+            f"given that speaker's clips ({spared})."
+        )
     if rules := exclusion.stated_rules(study):
         sentences.append(f"The exclusion rules covered {'; '.join(rules)}.")
     if reasons := ratings.left_out(study, also):
@@ -54,6 +59,14 @@ def procedure_sentences(study: Study) -> list[str]:
     if study.attention_checks:
         sentences.append(f"Attention checks per judge: {study.attention_checks}.")
     return sentences
+
+
+def _given_fewer(study: Study, also: Collection[str]) -> int:
+    """How many people got less than their slot holds. That outlasts an exclusion that is undone."""
+    if not study.stimuli.filter(clip__started_at__isnull=False).exists():
+        return 0
+    shares = ratings.analysed_people(study, also).values_list("to_judge", "slot__cells")
+    return sum(given < len(cells or ()) for given, cells in shares.iterator())
 
 
 def _rating_sentence(study: Study) -> str:

@@ -3,8 +3,10 @@
 Every change here happens under `lock`, which is always taken before any participant's row.
 """
 
+from collections.abc import Iterator, Set
 from copy import deepcopy
 from datetime import timedelta
+from itertools import count
 
 from django.db import transaction
 from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet
@@ -40,23 +42,32 @@ def _vacancies(study: Study) -> QuerySet[Slot]:
     return study.slots.filter(~Exists(held)).exclude(cells=[]).order_by("number")
 
 
-def vacant(study: Study) -> Slot | None:
-    return _vacancies(study).first()
+def next_slot(study: Study, omitted: Set[int] = frozenset()) -> Slot | None:
+    """A dropout's slot if there is one, or else a new one, until the target is met.
 
+    A slot that holds only `omitted` clips stays vacant, in case they are used again.
+    """
 
-def next_slot(study: Study) -> Slot | None:
-    """A dropout's slot if there is one, or else a new one, until the target is met."""
-    if slot := vacant(study):
+    def worth_taking(slot: Slot) -> bool:
+        return not omitted or any(clip not in omitted for clip, _ in slot.cells)
+
+    vacancies = _vacancies(study)
+    if slot := next(filter(worth_taking, vacancies if omitted else vacancies[:1]), None):
         return slot
-    number = study.slots.count()
-    if study.is_recording:
-        cells = deal_prompts(study, number)
-    else:
-        cells = deal(launched_plan(study), number, study.dealt)
-    if cells:
+    others = study.stimuli.filter(practice=False, place=0).exclude(clip__in=omitted)
+    if omitted and not others.exists():
+        return None
+    return next(filter(worth_taking, _new_slots(study)), None)
+
+
+def _new_slots(study: Study) -> Iterator[Slot]:
+    plan = None if study.is_recording else launched_plan(study)
+    for number in count(study.slots.count()):
+        cells = deal(plan, number, study.dealt) if plan else deal_prompts(study, number)
+        if not cells:
+            return
         study.save(update_fields=["dealt"])
-        return study.slots.create(number=number + 1, cells=cells)
-    return None
+        yield study.slots.create(number=number + 1, cells=cells)
 
 
 def deal_ahead() -> None:

@@ -5,12 +5,15 @@ import pytest
 from annotation.rounds import video_clips
 from corpus.library import find_clips
 from corpus.models import Clip
+from projects.refusal import Conflict
 from scoring.analyses.examples import examples_of
 from scoring.documents import report_of
 from scoring.freshness import is_stale
 from scoring.running import run_now
 from studies import exclusion
 from studies.building import create_study, delete_study, edit_study, readiness_of
+from studies.enrolment import enrol
+from studies.methods import method_sentences
 from studies.recording.starting import create_recording_study
 from tests.annotation.coding import disputed_round
 from tests.factories import client_of, make_clips, make_member
@@ -85,6 +88,57 @@ def test_an_excluded_speaker_stays_out_of_analyses_until_that_is_undone(project,
     exclusion.decide(person, None, "exclude", "Read from a page")
     delete_study(study, None, study.name)
     assert len(examples_of(project)) == 8
+
+
+@pytest.fixture
+def speaker_among_others(project, run_jobs):
+    """A participant with two clips, beside four clips of other people."""
+    make_clips(project, 4)
+    person = Speaker(recording_study(project, prompts=2)).finish().participant
+    run_jobs()
+    for clip in person.speaker.clips.all():
+        clip.transcripts.create(text="I read this from a page")
+    Clip.objects.point_at_newest("transcript")
+    return person
+
+
+def test_only_judges_who_start_after_an_exclusion_are_spared_its_clips(
+    project, coordinator, speaker_among_others
+):
+    person, study = speaker_among_others, launched(project, target=3)
+    early = enrol(study, "early")
+    sequence = list(early.trials.values())
+    exclusion.decide(person, None, "exclude", "Under age")
+    late = judge(study)
+    assert list(early.trials.values()) == sequence
+    assert (late.judged, late.counted, len(late.slot.cells)) == (4, True, 6)
+    assert not late.trials.filter(clip__speaker=person.speaker).exists()
+    overview = client_of(coordinator).get(study.get_absolute_url()).text
+    assert "2 of this study’s clips are of excluded speakers" in overview
+
+    exclusion.decide(person, None, "rules")
+    assert judge(study).judged == 6
+    assert "were not given that speaker's clips (1)" in method_sentences(study)
+
+
+@pytest.mark.parametrize("target", [1, None])
+def test_a_share_of_only_excluded_clips_waits_for_the_exclusion_to_be_undone(
+    project, speaker_among_others, target
+):
+    person = speaker_among_others
+    own = set(person.speaker.clips.values_list("pk", flat=True))
+    study = launched(project, clips_per_judge=1, target=target, clips=None if target else [*own])
+    exclusion.decide(person, None, "exclude", "Under age")
+
+    def judged():
+        return judge(study).trials.get(kind="judgment").clip_id
+
+    others = [judged() for _ in range(4 if target else 0)]
+    assert len(set(others) - own) == len(others)
+    with pytest.raises(Conflict):
+        enrol(study, "one too many")
+    exclusion.decide(person, None, "rules")
+    assert {judged(), judged()} == own
 
 
 def test_a_clip_that_is_made_after_the_exclusion_stays_out_too(project, run_jobs):
