@@ -2,20 +2,34 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
+from typing import NamedTuple
 
-from corpus.models import Clip
 from corpus.names import clip_key, name_key, some_of
 from corpus.signals.cuts import Cut
 from corpus.signals.recordings import Recording
 from corpus.signals.remarks import Remarks
+from projects.models import Project
 from projects.refusal import Refusal
+
+
+class KnownClip(NamedTuple):
+    name: str
+    speaker: str | None  # their key
+    started_at: datetime | None
+    duration: float | None
+
+
+def known_clips(project: Project) -> dict[str, KnownClip]:
+    """By key."""
+    fields = ("key", "name", "speaker__key", "started_at", "recording__duration")
+    return {key: KnownClip(*rest) for key, *rest in project.clips.values_list(*fields).iterator()}
 
 
 class Assigner:
     """Time alone never decides, as several people may have been recorded at once."""
 
-    def __init__(self, recordings: Sequence[Recording], clips: Mapping[str, Clip]) -> None:
+    def __init__(self, recordings: Sequence[Recording], clips: Mapping[str, KnownClip]) -> None:
         self.recordings, self.clips = recordings, clips
         self._by_name: dict[str, list[Recording]] = defaultdict(list)
         self._by_clip: dict[str, list[Recording]] = defaultdict(list)
@@ -27,10 +41,10 @@ class Assigner:
                 self._by_name[spelling].append(recording)
         self._recorded_here: dict[str, list[Cut]] = defaultdict(list)
         for clip in clips.values():
-            if clip.speaker and clip.started_at and clip.recording and clip.recording.duration:
-                ended = clip.started_at + timedelta(seconds=clip.recording.duration)
+            if clip.speaker and clip.started_at and clip.duration:
+                ended = clip.started_at + timedelta(seconds=clip.duration)
                 cut = Cut(clip.name, clip.started_at.isoformat(), ended.isoformat(), "", clip.name)
-                self._recorded_here[clip.speaker.key].append(cut)
+                self._recorded_here[clip.speaker].append(cut)
 
     def assign(self, cuts: list[Cut], add_clips: bool, remarks: Remarks) -> dict[str, list[Cut]]:
         """By the recording's name."""
@@ -50,7 +64,7 @@ class Assigner:
 
     def speaker_of(self, name: str) -> str:
         clip = self.clips.get(clip_key(name))
-        return clip.speaker.key if clip and clip.speaker else ""
+        return clip.speaker if clip and clip.speaker else ""
 
     def _sources_of(self, cut: Cut) -> list[Recording]:
         if not cut.clip:

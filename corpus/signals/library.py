@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from django.db import transaction
 from django.db.models import QuerySet
 
-from corpus.models import Clip, Signal
+from corpus.models import Signal
 from corpus.signals.channels import TITLES
 from projects import audit, limits
 from projects.models import Project, User
@@ -20,14 +20,13 @@ def current_signals(project: Project) -> QuerySet[Signal]:
     return Signal.objects.filter(clip__project=project, current=True)
 
 
-def flags_of(signal: Signal, clip: Clip | None) -> list[str]:
-    """What a coordinator should know before trusting it."""
+def flags_of(signal: Signal, media: float | None) -> list[str]:
+    """What a coordinator should know before trusting it. `media` is its clip's length."""
     flags = []
     for noun, found in (("gap", signal.gaps), ("flat line", signal.flat_lines)):
         if count := found["count"]:
             seconds = round(found["seconds"], 1 if found["seconds"] >= 1 else 4)
             flags.append(f"{count:,} {noun}{'s' * (count > 1)} ({seconds:,g} s)")
-    media = clip.recording.duration if clip and clip.recording else None
     if media and abs(signal.duration - media) > max(LENGTH_SECONDS, LENGTH_SHARE * media):
         flags.append(f"lasts {signal.duration:,.0f} s, but the clip {media:,.0f} s")
     return flags

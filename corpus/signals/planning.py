@@ -9,7 +9,7 @@ from itertools import pairwise
 from corpus.imports.bundle import Files, checked_name
 from corpus.models import Signal
 from corpus.names import clip_key, clip_name, column_key, name_key, some_of
-from corpus.signals.assigning import Assigner
+from corpus.signals.assigning import Assigner, known_clips
 from corpus.signals.channels import TITLES
 from corpus.signals.cuts import Cut, Timeline
 from corpus.signals.files import Lane, channels_in, read_lanes
@@ -51,9 +51,7 @@ class Plan:
 
     def __init__(self, project: Project, files: Files, options: Options, remarks: Remarks):
         self.options, self.remarks = options, remarks
-        self.clips = {
-            clip.key: clip for clip in project.clips.select_related("speaker", "recording")
-        }
+        self.clips = known_clips(project)
         current = Signal.objects.filter(clip__project=project, current=True)
         rows = current.values_list("clip__key", "channel", "sha256", "rate")
         self._stored = {(clip, channel): (sha256, rate) for clip, channel, sha256, rate in rows}

@@ -44,7 +44,7 @@ class Preview:
                     "outcome": outcome,
                     "rate": piece.trace.rate,
                     "seconds": piece.trace.duration,
-                    "flags": flags_of(described(piece.trace), clip),
+                    "flags": flags_of(described(piece.trace), clip.duration if clip else None),
                     "source": piece.source,
                 }
             )

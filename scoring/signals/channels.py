@@ -63,4 +63,5 @@ def _state(clip: Clip, name: str, signal: Signal | None) -> ChannelState:
             Feature(each, found.values.get(each), found.missing.get(each, ""))
             for each in FEATURES[name]
         ]
-    return ChannelState(*described, signal, flags_of(signal, clip), features)
+    flags = flags_of(signal, clip.recording.duration if clip.recording else None)
+    return ChannelState(*described, signal, flags, features)
