@@ -128,6 +128,7 @@ class Rendition(models.TextChoices):
     WAVEFORM = "waveform"
 
 
+PLAYABLE = (Rendition.FULL, Rendition.SILENT, Rendition.AUDIO)
 PEAKS_PER_SECOND = 50
 PROJECTS_FOLDER = "projects"
 
@@ -178,8 +179,7 @@ class Recording(models.Model):
     @property
     def playable(self) -> list[Rendition]:
         """The renditions that can be played, richest first."""
-        kinds = (Rendition.FULL, Rendition.SILENT, Rendition.AUDIO)
-        return [rendition for rendition in kinds if self.file(rendition)]
+        return [rendition for rendition in PLAYABLE if self.file(rendition)]
 
 
 class Source(models.TextChoices):

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
-
-from django.db.models import QuerySet
 
 from corpus import library
 from corpus.imports.clips_table import MACHINE_MADE
 from corpus.leaving_out import left_out_clips
-from corpus.models import Clip, Rendition
+from corpus.models import PLAYABLE, Rendition
 from corpus.outcomes import tables as outcomes
 from corpus.zipping import Entry
 from projects.models import Project
@@ -65,32 +64,29 @@ def clip_tables(project: Project, extras: Extras) -> Iterator[DataTable]:
 
 def media_files(project: Project) -> Iterator[Entry]:
     """Renditions, never originals, whose tags can hold names and places."""
-    for clip in _clips(project).iterator():
-        if clip.recording and (path := _media_path(clip)):
-            with clip.recording.file(clip.recording.playable[0]).open("rb") as file:
-                yield path, file.chunks()
+    for clip in project.clips.select_related("recording").order_by("pk").iterator():
+        if clip.recording and (playable := clip.recording.playable):
+            with clip.recording.file(playable[0]).open("rb") as file:
+                yield _media_path(clip.pk, playable), file.chunks()
 
 
 def _clip_rows(project: Project, extras: Extras, marks: bool) -> Iterator[list[Any]]:
-    for clip in _clips(project).iterator():
+    shown = ["name", "speaker__code", "truth", "topic", "recording__duration"]
+    shown += ["left_out"] * marks
+    files = [f"recording__{rendition}" for rendition in PLAYABLE]
+    clips = project.clips.order_by("pk")
+    for clip in clips.values("pk", "attributes", "speaker__attributes", *shown, *files).iterator():
+        playable = list(compress(PLAYABLE, map(clip.get, files)))
+        attributes = (clip["speaker__attributes"] or {}) | clip["attributes"]
         yield [
-            clip.name,
-            clip.speaker and clip.speaker.code,
-            clip.truth,
-            clip.topic,
-            clip.recording and clip.recording.duration,
-            *[clip.left_out] * marks,
-            *[_media_path(clip)] * extras.media,
-            *map(clip.all_attributes.get, extras.attributes),
+            *map(clip.get, shown),
+            *[_media_path(clip["pk"], playable)] * extras.media,
+            *map(attributes.get, extras.attributes),
         ]
 
 
-def _clips(project: Project) -> QuerySet[Clip]:
-    return project.clips.select_related("speaker", "recording").order_by("pk")
-
-
-def _media_path(clip: Clip) -> str:
+def _media_path(clip: int, playable: Sequence[Rendition]) -> str:
     """Numbered, since a clip's name need not be a legal file name."""
-    if not (clip.recording and clip.recording.playable):
+    if not playable:
         return ""
-    return f"media/{clip.pk}.{'m4a' if clip.recording.playable[0] == Rendition.AUDIO else 'mp4'}"
+    return f"media/{clip}.{'m4a' if playable[0] == Rendition.AUDIO else 'mp4'}"
