@@ -56,6 +56,15 @@ def clip_key(typed: str) -> str:
     return name_key(clip_name(typed))
 
 
+def speaker_group(speaker: str | None, clip: str) -> str:
+    """What a clip is resampled with: its speaker, by code, or only itself.
+
+    Groups draw their random weights in the order of these names. An id in their place would
+    give the same data other intervals in another project.
+    """
+    return f"speaker {name_key(speaker)}" if speaker else f"clip {clip}"
+
+
 def parse_truth(typed: str) -> str | None:
     """ "truthful", "deceptive", "" for unknown, or None if the word is not understood.
 

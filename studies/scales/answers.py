@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from corpus.names import speaker_group
 from studies.models import Question, Scoring, Study
 from studies.ratings import analysed_people, answered_trials
 from studies.scales.keying import Scale, scales_of
@@ -62,8 +63,8 @@ def _trials(study: Study, also: Collection[str]) -> Iterator[Row]:
         subjects = rated_speakers(study)
     else:
         # One speaker's clips are alike, so intervals keep them together.
-        clips = study.stimuli.values_list("clip_id", "clip__speaker_id")
-        subjects = {clip: str(speaker or -clip) for clip, speaker in clips}
+        clips = study.stimuli.values_list("clip_id", "clip__speaker__code", "clip__name")
+        subjects = {clip: speaker_group(speaker, name) for clip, speaker, name in clips}
     for number, clip, given in trials.values_list(
         "participant__number", "clip", "responses"
     ).iterator(5000):

@@ -88,3 +88,15 @@ def test_calibration_agreement_and_the_automatic_classifier(project, media, trac
     revisions = list(project.rounds.values_list("pk", "revision"))
     call_command("autocode", "--project", project.slug)
     assert list(project.rounds.values_list("pk", "revision")) == revisions
+
+
+def test_calibration_meets_clips_in_order_of_name(project, media, track_as, monkeypatch):
+    """The order decides which speakers share a fold, so it must not follow the ids."""
+    clips, met = make_clips(project, 3, media=media), []
+    project.clips.filter(pk=clips[0].pk).update(name="zebra", key="zebra")
+    track_as(*[STILL] * 3)
+    monkeypatch.setattr(
+        "scoring.tracking.coding.calibrated", lambda cases, tick: met.extend(cases) or [{}] * 3
+    )
+    call_command("autocode", "--project", project.slug)
+    assert [case.speaker[-1] for case in met] == ["1", "2", "0"]

@@ -9,6 +9,7 @@ from annotation.categories import Category, Codes
 from annotation.categories import Kind as CategoryKind
 from annotation.models import Assignment, Round, Source
 from corpus.leaving_out import left_out_clips
+from corpus.names import speaker_group
 from projects.models import Project
 from projects.refusal import Refusal
 from scoring.analyses import revisions
@@ -39,7 +40,7 @@ def rated_codes(project: Project, round_: Round | None = None) -> Rated:
     if not found.codings:
         none = f"Nobody has finished a clip in “{round_}” yet." if round_ else _NO_CODES
         raise Refusal(f"{left_out[0]} There are no others." if left_out else none)
-    clips = list(project.clips.order_by("pk").values_list("pk", "name", "speaker"))
+    clips = list(project.clips.order_by("pk").values_list("pk", "name", "speaker__code"))
     names = {pk: name for pk, name, _ in clips}
     pseudonyms = {pk: rater.pseudonym for pk, rater in found.raters.items()}
     warnings = [*biases(found.codings, rounds, pseudonyms), *left_out]
@@ -47,7 +48,7 @@ def rated_codes(project: Project, round_: Round | None = None) -> Rated:
         variables=_variables(found.categories, _coded(found, names)),
         words=CODES,
         source=sentences(_source(found, rounds), *warnings),
-        speakers={name: f"speaker {who}" if who else f"clip {pk}" for pk, name, who in clips},
+        speakers={name: speaker_group(who, name) for _, name, who in clips},
         warnings=warnings,
         machines={} if round_ else _machines(project, names),
         times=_times(found, rounds, names),

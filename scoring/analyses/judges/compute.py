@@ -2,6 +2,7 @@ from typing import Any
 
 import numpy as np
 
+from corpus.names import speaker_group
 from scoring.analyses.findings import Findings
 from scoring.analyses.judges.data import Verdicts
 from scoring.analyses.judges.report import judges_report
@@ -30,11 +31,7 @@ def _scale(rating: Rating) -> Scale:
 
 
 def as_judgments(verdicts: Verdicts) -> Judgments:
-    """A clip whose speaker is unknown counts as a speaker of its own."""
-    speakers = [
-        f"speaker {speaker}" if speaker else f"clip {clip}"
-        for clip, speaker in zip(verdicts.clips, verdicts.speakers, strict=True)
-    ]
+    speakers = list(map(speaker_group, verdicts.speakers, verdicts.clips))
     truths = [-1 if truth is None else truth for truth in verdicts.truths]
     return Judgments(
         judge=np.array(verdicts.judge, np.intp),

@@ -3,6 +3,7 @@ from typing import Any
 
 import numpy as np
 
+from corpus.names import name_key
 from scoring.analyses.findings import Findings
 from scoring.analyses.scales.data import Questionnaire
 from scoring.analyses.scales.report import scales_report
@@ -26,7 +27,8 @@ def _scale(answers: Answers, seed: int) -> dict[str, Any]:
     table = np.array(answers.keyed).reshape(-1, len(answers.items))
     scores, complete = np.array(answers.scores), ~np.isnan(table).any(axis=1)
     givers = None if answers.about == "participant" else np.array(answers.givers)[complete]
-    alpha = cronbach_alpha(table[complete], np.array(answers.subjects)[complete], seed, givers)
+    subjects = np.array(list(map(name_key, answers.subjects)))
+    alpha = cronbach_alpha(table[complete], subjects[complete], seed, givers)
     # What other programs print. It takes rows to be independent, which ratings are not.
     feldt = None
     if givers is None and alpha["value"] is not None and alpha["low"] is not None:

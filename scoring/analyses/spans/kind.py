@@ -14,6 +14,7 @@ from annotation.categories import Kind as CategoryKind
 from annotation.models import Assignment, Source
 from annotation.ratings import SpanCoding
 from corpus.leaving_out import left_out_clips
+from corpus.names import speaker_group
 from projects.models import Project
 from projects.refusal import Refusal
 from scoring.analyses import revisions
@@ -71,7 +72,7 @@ def _gather(project: Project, parameters: Parameters) -> Marked:
         raise Refusal(_obstacle(project) or _SPANS_ELSEWHERE)
     if not codings:
         raise Refusal("No clip has time spans from two raters yet.")
-    clips = project.clips.values_list("pk", "name", "speaker", "recording__duration")
+    clips = project.clips.values_list("pk", "name", "speaker__code", "recording__duration")
     facts: dict[int, list[Any]] = {pk: rest for pk, *rest in clips if coders[pk] > 1}
     names = {pk: name for pk, (name, _, _) in facts.items()}
     raters = dict(project.raters.values_list("pk", "pseudonym"))
@@ -94,7 +95,7 @@ def _gather(project: Project, parameters: Parameters) -> Marked:
         f"{rater} has no imported span of {listed(categories)}, and is left out there."
         for rater, categories in unused.items()
     ]
-    speakers = {n: f"speaker {who}" if who else f"clip {pk}" for pk, (n, who, _) in facts.items()}
+    speakers = {name: speaker_group(who, name) for name, who, _ in facts.values()}
     return Marked(
         tiers,
         {names[pk]: length for pk, length in lengths.items()},
