@@ -17,7 +17,7 @@ from corpus.tables.downloads import table_download
 from jobs.api import JobSerializer
 from projects import audit
 from projects.api.base import ProjectAPI
-from projects.api.forms import schema_of, valid_form
+from projects.api.forms import schema_of, valid_filters, valid_form
 from projects.models import Role
 
 
@@ -60,10 +60,8 @@ class Clips(ProjectAPI):
         responses=ClipSerializer(many=True),
     )
     def get(self, request: Request) -> Response:
-        form = ClipFilterForm(request.query_params)
-        if not form.is_valid():
-            return Response(form.errors, status=400)
-        return self.paged(library.find_clips(self.project, **form.cleaned_data), ClipSerializer)
+        filters = valid_filters(request, ClipFilterForm)
+        return self.paged(library.find_clips(self.project, **filters), ClipSerializer)
 
 
 class SpeakerSerializer(serializers.ModelSerializer):
@@ -99,7 +97,12 @@ class OneClip(ClipAPI):
     def get(self, request: Request, clip_id: int) -> Response:
         return Response(ClipSerializer(self.clip(clip_id)).data)
 
-    @extend_schema(summary="Correct a clip", request=schema_of(ClipForm), responses=ClipSerializer)
+    @extend_schema(
+        summary="Correct a clip",
+        description="`attribute:NAME` changes an attribute that the clip has.",
+        request=schema_of(ClipForm),
+        responses=ClipSerializer,
+    )
     def patch(self, request: Request, clip_id: int) -> Response:
         clip = self.clip(clip_id)
         form = valid_form(request, ClipForm, clip=clip)

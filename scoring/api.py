@@ -9,6 +9,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from corpus.names import name_key
 from jobs.api import JobSerializer
 from jobs.models import Job
 from projects.api.base import ProjectAPI
@@ -150,9 +151,15 @@ class Rerun(ProjectAPI):
 
 
 class Predictions(ProjectAPI):
-    @extend_schema(summary="List held-out predictions", responses=PredictionSerializer(many=True))
+    @extend_schema(
+        summary="List held-out predictions",
+        parameters=[OpenApiParameter("search", description="Part of a clip's name.")],
+        responses=PredictionSerializer(many=True),
+    )
     def get(self, request: Request, analysis_id: int) -> Response:
-        predictions = downloads.opened(self.project, analysis_id).predictions
+        predictions = downloads.opened(self.project, analysis_id).predictions.all()
+        if search := name_key(request.query_params.get("search", "").replace("\0", "")):
+            predictions = predictions.filter(clip__key__contains=search)
         return self.paged(predictions.select_related("clip").order_by("pk"), PredictionSerializer)
 
 

@@ -3,6 +3,7 @@
 from django.urls import reverse
 
 from annotation.models import Round
+from studies.building import create_study
 from tests.factories import client_of
 from tests.parity import EXEMPT, LISTED, PAGES, VIEWS, acts, writing_methods
 from tests.test_permissions import world  # noqa: F401
@@ -39,6 +40,14 @@ def test_plans_counts_and_versions_are_those_of_the_pages(world):  # noqa: F811
     assert client.get(at("api-checklist")).json()[0]["told"] in client.get(at("project")).text
     found = client.get(at("api-speakers"), {"search": clip.speaker.code.upper()}).json()
     assert {speaker["code"] for speaker in found["results"]} == {clip.speaker.code}
+
+    draft = create_study(world.project, None, "Filtered")
+    uses = client.get(at("api-study-clips", draft.pk), {"search": clip.name}).json()["results"]
+    assert [each["id"] for each in uses] == [clip.pk]
+    assert client.get(at("api-study-clips", draft.pk), {"truth": "maybe"}).status_code == 400
+    upload = world.rules["code-import"].arguments["upload_id"]
+    stale = client.post(at("api-confirm-code-import", upload), {"shown": 0}, "application/json")
+    assert "since that preview" in stale.json()["detail"]
 
     before = client.get(at("api-delete-clip", clip.pk)).json()["Versions of its transcript"]
     client.patch(at("api-clip", clip.pk), {"transcript": "Mended."}, "application/json")

@@ -10,7 +10,7 @@ from annotation.forms import CodingsFilterForm, RoundForm
 from annotation.models import Assignment, Round
 from annotation.overlap import describe_plan
 from projects.api.base import COUNTS, ProjectAPI
-from projects.api.forms import schema_of, valid_form
+from projects.api.forms import schema_of, valid_filters, valid_form
 from projects.deleting import ConfirmationForm
 
 
@@ -135,10 +135,8 @@ class Codings(RoundAPI):
     )
     def get(self, request: Request, round_id: int) -> Response:
         round_ = self.round(round_id)
-        form = CodingsFilterForm(request.query_params, round_=round_)
-        if not form.is_valid():
-            return Response(form.errors, status=400)
-        return self.paged(progress.find_codings(round_, **form.cleaned_data), RoundCodingSerializer)
+        filters = valid_filters(request, CodingsFilterForm, round_=round_)
+        return self.paged(progress.find_codings(round_, **filters), RoundCodingSerializer)
 
 
 class DeleteRound(RoundAPI):

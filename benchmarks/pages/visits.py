@@ -33,7 +33,7 @@ QUERIES = {
     "round-codings": ["order=latest", "order=slowest", "state=open"],
     "reconcile": ["decided"],
     "study-participants": ["status=complete"],
-    "clip-scores": ["q=lie"],
+    "clip-scores": ["search=lie"],
 }
 
 

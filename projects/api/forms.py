@@ -43,7 +43,15 @@ def valid_form(request: Request, form_class: type[FormT], **kwargs: Any) -> Form
             raise serializers.ValidationError({name: ["Send a single value."]})
         else:
             data[name] = sent[name]
-    form = form_class(data, request.FILES, **kwargs)
+    return _checked(form_class(data, request.FILES, **kwargs))
+
+
+def valid_filters(request: Request, form_class: type[forms.Form], **kwargs: Any) -> dict[str, Any]:
+    """What the query asks of a list, by the form that filters the page's list."""
+    return _checked(form_class(request.query_params, **kwargs)).cleaned_data
+
+
+def _checked(form: FormT) -> FormT:
     if not form.is_valid():
         errors = {name: list(map(str, said)) for name, said in form.errors.items()}
         raise serializers.ValidationError(errors)

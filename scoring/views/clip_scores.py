@@ -31,7 +31,8 @@ def _context(membership: Membership, analysis_id: int) -> dict[str, Any]:
 
 @member(Role.COORDINATOR)
 def scores(request: HttpRequest, membership: Membership, analysis_id: int) -> HttpResponse:
-    context, query = _context(membership, analysis_id), request.GET.get("q", "").replace("\0", "")
+    context = _context(membership, analysis_id)
+    query = request.GET.get("search", "").replace("\0", "")
     found = context["analysis"].predictions.filter(clip__key__contains=name_key(query))
     page = page_of(request, found.select_related("clip__speaker").order_by("clip__key"))
     return render(request, "scoring/clip_scores.html", context | {"page": page, "query": query})

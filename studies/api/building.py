@@ -7,12 +7,13 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from corpus.forms import ClipFilterForm
 from corpus.library import find_clips
 from jobs.api import JobSerializer
 from jobs.models import Job
 from projects.access import signed_in
 from projects.api.base import ProjectAPI
-from projects.api.forms import schema_of, valid_form
+from projects.api.forms import schema_of, valid_filters, valid_form
 from projects.deleting import ConfirmationForm
 from projects.refusal import Conflict
 from studies import building, enrolment, questionnaires, selection
@@ -38,9 +39,17 @@ from studies.kinds import require_route
 from studies.models import Question, Study
 from studies.recording.forms import AnyStudyForm, RecordingStudyForm
 from studies.scales.keying import scales_of
-from studies.wording import words
+from studies.wording import BY_KIND, words
 
-WORDING = {"type": "object", "additionalProperties": {"type": "string"}}
+LABELS = {key: phrase.label for phrases in BY_KIND.values() for key, phrase in phrases.items()}
+WORDING = {
+    "type": "object",
+    "description": "A study has only the phrases of its kind.",
+    "properties": {
+        key: {"type": "string", "description": label}
+        for key, label in {"language": "Its code, such as en or pt-BR", **LABELS}.items()
+    },
+}
 
 
 class StudyAPI(ProjectAPI):
@@ -173,9 +182,14 @@ class StudyWording(StudyAPI):
 
 
 class StudyClips(StudyAPI):
-    @extend_schema(summary="List each clip's use", responses=SelectedClipSerializer(many=True))
+    @extend_schema(
+        summary="List each clip's use",
+        parameters=[schema_of(ClipFilterForm)],
+        responses=SelectedClipSerializer(many=True),
+    )
     def get(self, request: Request) -> Response:
-        page = self.paginate_queryset(find_clips(self.project)) or []
+        found = find_clips(self.project, **valid_filters(request, ClipFilterForm))
+        page = self.paginate_queryset(found) or []
         rows = selection.described(self.study, page)
         return self.get_paginated_response(SelectedClipSerializer(rows, many=True).data)
 

@@ -7,7 +7,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from projects.api.forms import schema_of, valid_form
+from projects.api.forms import schema_of, valid_filters, valid_form
 from studies import cells, erasure, exclusion, exports, progress, recruiting, roster, slots
 from studies.api.building import StudyAPI
 from studies.api.serializers import (
@@ -39,10 +39,8 @@ class Participants(StudyAPI):
         responses=ParticipantSerializer(many=True),
     )
     def get(self, request: Request) -> Response:
-        form = ParticipantFilterForm(request.query_params)
-        if not form.is_valid():
-            return Response(form.errors, status=400)
-        people = roster.find_participants(self.study, **form.cleaned_data)
+        filters = valid_filters(request, ParticipantFilterForm)
+        people = roster.find_participants(self.study, **filters)
         return self.paged(people, ParticipantSerializer)
 
 

@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from projects.api.base import ProjectAPI
-from projects.api.forms import schema_of, valid_form
+from projects.api.forms import schema_of, valid_filters, valid_form
 from studies.api.building import StudyAPI
 from studies.api.serializers import StudySerializer
 from studies.forms.contents import PlaceForm
@@ -103,7 +103,5 @@ class Takes(StudyAPI):
         responses=TakeSerializer(many=True),
     )
     def get(self, request: Request) -> Response:
-        form = TakeFilterForm(request.query_params)
-        if not form.is_valid():
-            return Response(form.errors, status=400)
-        return self.paged(progress.listed_takes(self.study, **form.cleaned_data), TakeSerializer)
+        filters = valid_filters(request, TakeFilterForm)
+        return self.paged(progress.listed_takes(self.study, **filters), TakeSerializer)

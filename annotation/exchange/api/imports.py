@@ -1,5 +1,6 @@
 from uuid import UUID
 
+from django import forms
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
@@ -17,7 +18,8 @@ from annotation.exchange.options import (
 from annotation.exchange.upload_form import UploadForm
 from annotation.models import CodeImport
 from jobs.staging_api import OneStaged, StagedAPI, StagedList, StagedSerializer
-from projects.api.forms import valid_form
+from projects.api.forms import schema_of, valid_form
+from projects.refusal import Conflict
 
 
 class CodeFilesSerializer(serializers.Serializer):
@@ -40,6 +42,13 @@ class CodeImportSerializer(StagedSerializer):
     class Meta:
         model = CodeImport
         fields = [*StagedSerializer.Meta.fields, "settings"]
+
+
+class ShownForm(forms.Form):
+    shown = forms.IntegerField(
+        required=False,
+        help_text="The id of `reading`, as last read. If given, a newer preview gives 409.",
+    )
 
 
 class CodeImportAPI(StagedAPI):
@@ -79,9 +88,13 @@ class OneCodeImport(CodeImportAPI, OneStaged):
 
 class ConfirmCodeImport(CodeImportAPI):
     @extend_schema(
-        summary="Store the previewed codes", request=None, responses={202: CodeImportSerializer}
+        summary="Store the previewed codes",
+        request=schema_of(ShownForm),
+        responses={202: CodeImportSerializer},
     )
     def post(self, request: Request, upload_id: UUID) -> Response:
         upload = self.upload(upload_id)
+        if valid_form(request, ShownForm).cleaned_data["shown"] not in (None, upload.reading_id):
+            raise Conflict("This import has been changed since that preview. Read it again.")
         uploaded.confirm(upload, self.membership)
         return self.described(upload)

@@ -37,6 +37,10 @@ _SEES = {"text": "text", "audio": "audio", "silent": "silent_video", "full": "fu
 
 class VersusSettings(StudySettings):
     advanced = (*Condition.values, "also")
+    # For the API's description. Each is replaced by a choice among the project's runs.
+    text = audio = silent_video = full_video = forms.CharField(
+        required=False, help_text="The id of a run to compare with. Empty: the recommended model."
+    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -208,7 +208,9 @@ def test_a_clip_of_unknown_truth_shows_its_score_beside_the_error(stored, coordi
     stored.clips.filter(name="s1-1").update(truth="")
     analysis, client = run_now(stored, "training"), client_of(coordinator)
     prediction = analysis.predictions.get(clip__name="s1-1")
-    listing = client.get(reverse("clip-scores", args=["pilot", analysis.pk]), {"q": "S1-1"})
+    listing = client.get(reverse("clip-scores", args=["pilot", analysis.pk]), {"search": "S1-1"})
+    found = client.get(reverse("api-predictions", args=["pilot", analysis.pk]), {"search": "S1-1"})
+    assert [each["name"].upper() for each in found.json()["results"]] == ["S1-1"]
     assert list(listing.context["page"]) == [prediction]
     page = client.get(reverse("clip-score", args=["pilot", analysis.pk, prediction.clip_id]))
     error = f"the model was wrong {analysis.result['error']['value']:.1%}"
