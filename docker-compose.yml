@@ -56,6 +56,11 @@ services:
     cpu_shares: 256
     healthcheck: *alive
 
+  errands-worker:
+    <<: *app
+    command: demeanor worker errands --alive /tmp/alive
+    healthcheck: *alive
+
   scheduler:
     <<: *app
     command: demeanor scheduler --alive /tmp/alive

@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 from django.db import transaction
 from django.db.models import Count, F, Q, QuerySet, Sum
@@ -30,12 +29,6 @@ class Disputes:
 def counted(project: Project) -> AssignmentQuerySet:
     """The codings behind the final codes."""
     return Assignment.objects.coded().filter(round__in=project.rounds.filter(feeds_final=True))
-
-
-def compared_clips(project: Project) -> QuerySet[Assignment, Any]:
-    """Clips with more than one coding, which are the only ones that can be disputed."""
-    repeated = counted(project).values("clip").annotate(n=Count("pk")).filter(n__gt=1)
-    return repeated.values("clip")
 
 
 def coded_clips(project: Project) -> QuerySet[CodedClip]:

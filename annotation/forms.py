@@ -6,11 +6,10 @@ from math import ceil
 from typing import Any, cast
 
 from django import forms
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 
-from annotation.disputes import counted
-from annotation.models import Assignment, Round, Source, State
-from annotation.rounds import video_clips
+from annotation.choosing import video_clips
+from annotation.models import Round, Source, State
 from annotation.schemes import current_schemes, mumin_scheme
 from corpus.models import Clip
 from corpus.names import clip_key, name_key
@@ -100,13 +99,6 @@ class ClipChoiceForm(forms.Form):
             self.add_error("names", "Choose “Those named below” and name clips, or do neither.")
         elif named:
             data["clips"] = named
-        elif data["clips"] == "all":
-            data["clips"] = video_clips(self.project)
-        else:
-            data["clips"] = video_clips(self.project).filter(
-                ~Exists(counted(self.project).filter(clip=OuterRef("pk"))),
-                ~Exists(Assignment.objects.awaited().filter(clip=OuterRef("pk"))),
-            )
 
 
 def _next_name(project: Project) -> str:

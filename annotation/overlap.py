@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 from random import Random
-from typing import Any
 
 from django.db.models import QuerySet
 
 from annotation import seats
 from annotation.allocation import Candidate, deal, draw_shared
+from annotation.choosing import Choice, chosen_clips
 from annotation.disputes import counted
 from annotation.models import Round, Scheme, State
 from annotation.practice import practice_clips
 from corpus.leaving_out import left_out_clips
 from corpus.library import MEDIA_STATES
 from corpus.models import Clip
+from jobs.errands import defer_if_many
 from projects import limits
 from projects.models import Membership, Project
 from projects.refusal import Refusal
@@ -22,7 +23,7 @@ from projects.refusal import Refusal
 def describe_plan(
     project: Project,
     annotators: Sequence[Membership],
-    clips: Sequence[Clip] | QuerySet[Clip],
+    clips: Choice,
     shared: int | None,
     coders: int | None,
     practice: Sequence[Clip],
@@ -33,7 +34,7 @@ def describe_plan(
     """The sizes of the round that `create_round` would make from the same arguments."""
     people, practice = len(annotators), practice_clips(practice, reference)
     check_coders(people, coders)
-    chosen = project.clips.filter(pk__in=_ids(clips)).exclude(pk__in=_ids(practice))
+    chosen = chosen_clips(project, clips).exclude(pk__in=[clip.pk for clip in practice])
     number = chosen.count()
     shared = _checked_plan(number, shared, coders := coders or people, 0)
     least, spare = divmod(number + shared * (coders - 1), people)
@@ -63,15 +64,9 @@ def describe_plan(
     return plan
 
 
-def _ids(clips: Sequence[Clip] | QuerySet[Clip]) -> Any:
-    return clips.values("pk") if isinstance(clips, QuerySet) else [clip.pk for clip in clips]
-
-
-def candidates(
-    round_: Round, clips: Sequence[Clip] | QuerySet[Clip], field: str
-) -> list[Candidate]:
+def candidates(round_: Round, clips: QuerySet[Clip], field: str) -> list[Candidate]:
     """In order of name, so that a seed gives the same draw whatever order they were chosen in."""
-    rows = round_.project.clips.filter(pk__in=_ids(clips)).values_list(
+    rows = clips.values_list(
         "key", "name", "recording__ready", "recording__silent", "pk", "speaker", "truth"
     )
     found = []
@@ -84,9 +79,10 @@ def candidates(
     return found
 
 
-def allocate(
-    round_: Round, clips: Sequence[Clip] | QuerySet[Clip], shared: int | None, hold_rest: bool
-) -> str:
+def allocate(round_: Round, choice: Choice, shared: int | None, hold_rest: bool) -> str:
+    clips = chosen_clips(round_.project, choice)
+    searched = round_.project.clips.all() if isinstance(choice, str) else clips
+    defer_if_many(round_.assignments.all(), searched)
     seats.locked_seats(round_)
     working = round_.seats.filter(active=True, rater__member__active=True).order_by("pk")
     totals = dict(working.values_list("rater", "total"))

@@ -21,6 +21,7 @@ from annotation.disputes import coded_clips, compare
 from annotation.models import Assignment, AssignmentQuerySet, Resolution, Round, Seat, State
 from annotation.ratings import Disagreement, categories_of, final_codes, final_rounds
 from corpus.models import Clip, Recording, Rendition
+from jobs.errands import defer_if_many, errand
 from projects import audit
 from projects.models import Membership, Project, User
 from projects.refusal import Conflict, Refusal
@@ -87,13 +88,14 @@ def _changeable() -> Exists:
     return Exists(_of_clip().coded().filter(round__feeds_final=True, locked=False))
 
 
-@transaction.atomic
+@errand("Lock shared clips", then="reconcile")
 def lock_clips(project: Project, actor: User | None) -> int:
     """Lock every shared clip that all its coders have finished, and return how many there were.
 
     Those they agree on are locked too: staying out of the queue reveals the other's codes.
     """
     project.hold()
+    defer_if_many(Assignment.objects.filter(round__project=project))
     # One flat query: PostgreSQL runs nested ones as loops until it has statistics on a new project.
     counts = Q(state=State.DONE, round__feeds_final=True)
     awaited = Q(state__in=[State.HELD, State.OPEN], round__closed=False)

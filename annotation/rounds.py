@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import Count, Exists, OuterRef, QuerySet
 
 from annotation import seats
+from annotation.choosing import Choice, chosen_clips
 from annotation.disputes import compare_ahead, forget_comparisons
 from annotation.models import Assignment, Resolution, Round, Scheme, Source, State
 from annotation.overlap import allocate, candidates, check_coders
@@ -17,24 +18,21 @@ from annotation.schemes import checked_name, mumin_scheme
 from annotation.suggestions import check_suggester
 from corpus.models import Clip
 from corpus.names import name_key
+from jobs.errands import defer_if_many, errand
 from projects import audit
 from projects.deleting import check_typed
 from projects.models import Membership, Project, User
 from projects.refusal import Refusal
 
 
-def video_clips(project: Project) -> QuerySet[Clip]:
-    return project.clips.filter(recording__ready=True, left_out="").exclude(recording__silent="")
-
-
-@transaction.atomic
+@errand("Create the round", then="coding")
 def create_round(
     project: Project,
     actor: User | None,
     name: str,
     annotators: Sequence[Membership],
     *,
-    clips: Sequence[Clip] | QuerySet[Clip] | None = None,
+    clips: Choice = "all",
     scheme: Scheme | None = None,
     shared: int | None = None,
     coders: int | None = None,
@@ -75,27 +73,26 @@ def create_round(
     if suggester:
         check_suggester(suggester, round_.scheme)
     _check_pooling(project)
-    candidates(round_, practice, "practice")
+    candidates(round_, chosen_clips(project, practice), "practice")
     set_practice(round_, practice, reference)
     seats.seat_members(round_, annotators)
-    done = allocate(round_, video_clips(project) if clips is None else clips, shared, hold_rest)
+    done = allocate(round_, clips, shared, hold_rest)
     audit.record(project, actor, f"created the round “{round_}”: {done}")
     return round_
 
 
-@transaction.atomic
-def add_clips(
-    round_: Round, actor: User | None, clips: Sequence[Clip] | QuerySet[Clip], shared: int | None
-) -> str:
+@errand("Add clips to the round")
+def add_clips(round_: Round, actor: User | None, clips: Choice, shared: int | None) -> str:
     round_.project.hold()
     done = allocate(round_, clips, shared, hold_rest=seats.held_count(round_) > 0)
     audit.record(round_.project, actor, f"added to “{round_}”: {done}")
     return f"Added {done}."
 
 
-@transaction.atomic
+@errand("Release the held clips")
 def release_rest(round_: Round, actor: User | None) -> str:
     round_.project.hold()
+    defer_if_many(round_.assignments.filter(state=State.HELD))
     seats.locked_seats(round_)
     released = round_.assignments.filter(state=State.HELD).update(state=State.OPEN)
     if not released:
@@ -104,7 +101,7 @@ def release_rest(round_: Round, actor: User | None) -> str:
     return f"{released:,} more clips are now in the annotators’ queues."
 
 
-@transaction.atomic
+@errand("Change the round")
 def edit_round(
     round_: Round, actor: User | None, name: str, feeds_final: bool, joint: bool, closed: bool
 ) -> str:
@@ -114,6 +111,7 @@ def edit_round(
         raise Refusal("A machine’s codes cannot count towards final codes.", "feeds_final")
     round_.name = _free_name(round_.project, name, round_)
     if not Round.objects.filter(pk=round_.pk, feeds_final=feeds_final).exists():
+        defer_if_many(round_.assignments.all())
         forget_comparisons(round_)
     round_.feeds_final, round_.joint, round_.closed = feeds_final, joint, closed
     round_.save(update_fields=["name", "feeds_final", "joint", "closed"])
@@ -172,7 +170,7 @@ def _decisions_only_on(round_: Round) -> QuerySet[Resolution]:
     return round_.project.resolutions.filter(~Exists(others))
 
 
-@transaction.atomic
+@errand("Delete the round", then="coding")
 def delete_round(round_: Round, by: Membership, confirm: str) -> None:
     project = by.project
     project.hold()
@@ -184,6 +182,7 @@ def delete_round(round_: Round, by: Membership, confirm: str) -> None:
             "You can close it, or stop it counting towards final codes."
         )
     check_typed(confirm, round_.name)
+    defer_if_many(round_.assignments.all(), project.resolutions.all())
     audit.record(project, by.user, f"deleted “{round_}” with {finished:,} finished codings")
     _decisions_only_on(round_).delete()
     forget_comparisons(round_)

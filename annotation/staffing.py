@@ -3,12 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from django.db import transaction
-
 from annotation import seats
 from annotation.allocation import mixed, redeal
 from annotation.models import Round, Seat, State
 from annotation.queues import LOADED_AHEAD
+from jobs.errands import defer_if_many, errand
 from projects import audit
 from projects.models import Membership, User
 from projects.refusal import Refusal
@@ -16,12 +15,13 @@ from projects.refusal import Refusal
 DELETED_AT_ONCE = 10_000  # databases limit the parameters of one query
 
 
-@transaction.atomic
+@errand("Add annotators to the round")
 def add_annotators(round_: Round, actor: User | None, annotators: Sequence[Membership]) -> str:
     """The newcomers take what leavers left, then an even share of what nobody has begun."""
     round_.project.hold()
     seated = seats.locked_seats(round_)
     newcomers = seats.seat_members(round_, annotators)
+    defer_if_many(round_.assignments.all())
     working = set(round_.seats.filter(active=True, rater__member__active=True))
     stranded, offered = [], []
     for seat in seated:
@@ -40,7 +40,7 @@ def add_annotators(round_: Round, actor: User | None, annotators: Sequence[Membe
     return f"{names} took over {moved:,} clips."
 
 
-@transaction.atomic
+@errand("Hand over work")
 def hand_over(
     round_: Round, actor: User | None, leaver: Seat, annotators: Sequence[Membership]
 ) -> str:
@@ -50,6 +50,7 @@ def hand_over(
     receivers = seats.seat_members(round_, annotators)
     if leaver in receivers:
         raise Refusal(f"{leaver} cannot hand work over to themselves.", "annotators")
+    defer_if_many(round_.assignments.all())
     offered = list(leaver.assignments.unfinished().order_by("pk").values_list("clip", "rater"))
     moved = _move(round_, offered, receivers, until_level=False)
     round_.seats.filter(pk=leaver.pk).update(active=False)

@@ -85,6 +85,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "projects.middleware.RefusalMiddleware",
+    "jobs.middleware.ErrandMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 
@@ -131,11 +132,11 @@ else:
 DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-BROKER_URL = env.str("REDIS_URL", "") or f"sqla+sqlite:///{DATA_DIR / 'broker.sqlite3'}"
-# Its client would cost a web process 25 MB, and only be polled. So workers poll the Job table.
-EMBEDDED_BROKER = BROKER_URL.startswith("sqla+")
+EMBEDDED_BROKER = not env.str("REDIS_URL", "")
+# Without Redis each worker is its own broker, and tells itself of the jobs that it finds.
+BROKER_URL = "memory://" if EMBEDDED_BROKER else env.str("REDIS_URL")
 # Imported when a worker starts, so that its first job does not wait for them.
-WORKER_PRELOAD = {"general": ["scoring.preload"], "media": []}
+WORKER_PRELOAD = {"general": ["scoring.preload"], "media": [], "errands": ["workflow.preload"]}
 # Called by the scheduler every half minute.
 CHORES = [
     "studies.slots.expire_everywhere",
@@ -147,7 +148,6 @@ CHORES = [
     "scoring.refreshing.refresh_outrun",
     "corpus.leftovers.sweep",
     "jobs.staging.discard_abandoned",
-    "jobs.broker.purge_delivered",
     "projects.traces.empty_log",
 ]
 

@@ -9,7 +9,6 @@ import threading
 from celery import Celery
 from django.conf import settings
 from django.db import close_old_connections
-from kombu.transport import get_transport_cls
 
 from jobs.running import due, run_next
 
@@ -26,8 +25,7 @@ app.conf.update(
     broker_connection_max_retries=None,
 )
 if settings.EMBEDDED_BROKER:
-    # As a transport option this would be passed on to SQLAlchemy, which rejects it.
-    get_transport_cls("sqla").polling_interval = 0.1  # type: ignore[union-attr]
+    app.conf.broker_transport_options = {"polling_interval": 0.02}
 
 idle = threading.Event()
 idle.set()
@@ -49,12 +47,3 @@ def wake(queue: str) -> None:
         work.apply_async([queue], queue=queue)
     except Exception as error:  # each transport has its own; the next sweep tries again
         logger.warning("Cannot reach the broker, so jobs will wait: %s", error)
-
-
-def purge_delivered() -> None:
-    """The embedded broker marks a message as delivered, but never deletes it."""
-    if settings.EMBEDDED_BROKER:
-        with app.connection_for_write() as connection:
-            channel = connection.default_channel
-            channel.session.query(channel.message_cls).filter_by(visible=False).delete()
-            channel.session.commit()

@@ -13,13 +13,15 @@ class State(models.TextChoices):
 
 
 ACTIVE = (State.QUEUED, State.RUNNING)
+ERRAND = "jobs.errands.carry_out"
 
 
 class Queue(models.TextChoices):
-    """Two, so that a transcode never delays a report."""
+    """A transcode never delays a report, and neither delays an import or a launch."""
 
     GENERAL = "general"
     MEDIA = "media"
+    ERRANDS = "errands"
 
 
 class Job(models.Model):
@@ -56,3 +58,8 @@ class Job(models.Model):
     @property
     def stopped(self) -> bool:
         return self.state in (State.FAILED, State.CANCELLED)
+
+    @property
+    def is_errand(self) -> bool:
+        """It acts for one member as things stood, so nobody can try it again later."""
+        return self.function == ERRAND

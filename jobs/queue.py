@@ -74,6 +74,8 @@ def cancel(job: Job, actor: User | None = None) -> None:
 
 @transaction.atomic
 def retry(job: Job, actor: User | None = None) -> None:
+    if job.is_errand:
+        raise Conflict("Ask for this again where you first did.")
     stopped = Job.objects.filter(pk=job.pk, state__in=(State.FAILED, State.CANCELLED))
     if not stopped.update(
         state=State.QUEUED, interruptions=0, progress=0, message="", finished_at=None

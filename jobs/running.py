@@ -57,9 +57,12 @@ class Run:
             self.project.hold()  # before the job's row, in the order in which an erasure takes them
             self._update()
             yield
-            self._end(State.DONE, progress=1, message="", result=self.job.result)
+            with suppress(Superseded):  # the row is ours, so it went with what the job deleted
+                self._end(State.DONE, progress=1, message="", result=self.job.result)
 
     def _end(self, state: State, **fields: Any) -> None:
+        if self.job.is_errand:  # what was typed may name someone whom it has just erased
+            fields |= {"arguments": {}, "key": ""}
         self._insist(state=state, finished_at=timezone.now(), **fields)
 
     def _report(self, **fields: Any) -> bool:

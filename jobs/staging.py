@@ -14,7 +14,7 @@ from django.core.files import File
 from django.db import models, transaction
 from django.utils import timezone
 
-from jobs.models import ACTIVE, Job, State
+from jobs.models import ACTIVE, Job, Queue, State
 from jobs.queue import enqueue
 from projects import limits
 from projects.models import Project
@@ -68,7 +68,8 @@ class StagedImport(models.Model):
         if self.confirmed:
             raise Conflict("This import has been confirmed. Start a new one.")
         outdated = [job.pk for job in (self.reading, self.storing) if job]
-        changes |= {"reading": enqueue(self.project, title, function, arguments), "storing": None}
+        reading = enqueue(self.project, title, function, arguments, queue=Queue.ERRANDS)
+        changes |= {"reading": reading, "storing": None}
         for name, value in changes.items():
             setattr(self, name, value)
         self.save(update_fields=list(changes))
@@ -91,7 +92,7 @@ class StagedImport(models.Model):
             raise Conflict("There is no preview to confirm yet.")
         if check:
             check(self.preview)
-        self.storing = enqueue(self.project, title, function, arguments)
+        self.storing = enqueue(self.project, title, function, arguments, queue=Queue.ERRANDS)
         self.save(update_fields=["storing"])
 
     def drop_files(self) -> None:

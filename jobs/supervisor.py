@@ -6,20 +6,29 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from django.conf import settings
 
 from jobs.models import Queue
+from jobs.signals import job_queued
 
 logger = logging.getLogger(__name__)
 
 
 @contextmanager
 def embedded_workers() -> Iterator[None]:
-    """A worker exits when its stdin closes, so none outlives us even if we are killed."""
-    stopping = threading.Event()
-    keepers = [threading.Thread(target=_keep, args=(queue, stopping)) for queue in Queue.values]
+    """A worker looks for jobs when a byte comes on its stdin.
+
+    It exits when that closes, so none outlives us even if we are killed.
+    """
+    stopping, news = threading.Event(), {queue: threading.Event() for queue in Queue.values}
+
+    def announce(queue: str, **signal: object) -> None:
+        news[queue].set()
+
+    job_queued.connect(announce)
+    keepers = [threading.Thread(target=_keep, args=(*each, stopping)) for each in news.items()]
     for keeper in keepers:
         keeper.start()
     try:
@@ -30,7 +39,7 @@ def embedded_workers() -> Iterator[None]:
             keeper.join()
 
 
-def _keep(queue: str, stopping: threading.Event) -> None:
+def _keep(queue: str, news: threading.Event, stopping: threading.Event) -> None:
     # -P keeps the current folder off the path, where it could shadow our generic package names.
     command = [sys.executable, "-P", "-m", "demeanor", "worker", queue, "--embedded"]
     environment = {
@@ -43,9 +52,12 @@ def _keep(queue: str, stopping: threading.Event) -> None:
         # A group of its own spares it our Ctrl+C. A session of its own would also make Linux
         # give it as much of the processor as us, however nice it is.
         with subprocess.Popen(
-            command, stdin=subprocess.PIPE, env=environment, process_group=0
+            command, bufsize=0, stdin=subprocess.PIPE, env=environment, process_group=0
         ) as worker:
-            while not stopping.wait(0.5) and worker.poll() is None:
-                pass
+            while worker.stdin and not stopping.is_set() and worker.poll() is None:
+                if news.wait(0.5):
+                    news.clear()
+                    with suppress(OSError):  # it has just died
+                        worker.stdin.write(b".")
         if not stopping.wait(1):
             logger.warning("The %s worker stopped (%s); starting another", queue, worker.returncode)

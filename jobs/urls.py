@@ -5,6 +5,7 @@ from jobs import api, views
 pages = [
     path("", views.jobs, name="jobs"),
     path("<int:job_id>/", views.progress, name="job-progress"),
+    path("<int:job_id>/wait/", views.errand, name="errand"),
     path("<int:job_id>/cancel/", views.cancel, name="cancel-job"),
     path("<int:job_id>/retry/", views.retry, name="retry-job"),
 ]

@@ -1,10 +1,11 @@
+from django.contrib import messages
 from django.db.models import Case, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from jobs import queue
-from jobs.models import ACTIVE, Job, State
+from jobs.models import ACTIVE, ERRAND, Job, State
 from projects.access import member
 from projects.models import Membership, Role
 from projects.pages import page_of
@@ -29,6 +30,17 @@ def progress(request: HttpRequest, membership: Membership, job_id: int) -> HttpR
     if job.active:
         return render(request, "jobs/bar.html", {"job": job})
     return HttpResponse(headers={"HX-Refresh": "true"})
+
+
+@member(Role.COORDINATOR)
+def errand(request: HttpRequest, membership: Membership, job_id: int) -> HttpResponse:
+    """Where someone waits for an action that was too large for a request."""
+    job = get_object_or_404(membership.project.jobs, pk=job_id, function=ERRAND)
+    if job.state != State.DONE:
+        return render(request, "jobs/errand.html", {"job": job})
+    outcome = job.result or {}
+    messages.success(request, outcome.get("detail") or f"Done: {job.title.lower()}.")
+    return redirect(outcome.get("page") or membership.project)
 
 
 @member(Role.COORDINATOR)

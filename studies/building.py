@@ -7,6 +7,7 @@ from django.db.models import F, Sum
 from django.utils import timezone
 
 from corpus.storage import delete_with_files
+from jobs.errands import defer_if_many, errand
 from projects import audit, limits
 from projects.bulk import insert_rows
 from projects.deleting import check_typed
@@ -26,6 +27,7 @@ from studies.models import (
     Stimulus,
     Study,
     Take,
+    Trial,
     all_conditions,
 )
 from studies.readiness import ONE_SITTING_MINUTES, Pinned, Readiness, readiness
@@ -54,7 +56,7 @@ def create_study(project: Project, actor: User | None, name: str, **settings: An
     return study
 
 
-@transaction.atomic
+@errand("Apply the exclusion rules")
 def edit_study(study: Study, actor: User | None, **settings: Any) -> None:
     _lock(study)
     changed = {name: value for name, value in settings.items() if getattr(study, name) != value}
@@ -70,8 +72,8 @@ def edit_study(study: Study, actor: User | None, **settings: Any) -> None:
         )
     _apply(study, changed)
     if rules := set(changed) & set(exclusion.RULES):
+        defer_if_many(Trial.objects.filter(participant__study=study))
         exclusion.apply_rules(study, study.participants.all())
-    if rules:
         stated = "; ".join(exclusion.stated_rules(study)) or "none"
         audit.record(study.project, actor, f"set the exclusion rules of “{study}” to: {stated}")
     if names := ", ".join(name.replace("_", " ") for name in changed if name not in rules):
@@ -85,10 +87,12 @@ def readiness_of(study: Study) -> Readiness:
     return found
 
 
-@transaction.atomic
+@errand("Launch the study")
 def launch(study: Study, actor: User | None) -> None:
     """Freeze the design, pin each clip's present transcript and media, and open the link."""
     require_draft(study)
+    if not study.is_recording:
+        defer_if_many(study.project.clips.all())
     found = readiness_of(study)
     if found.obstacles:
         raise Refusal(" ".join(found.obstacles))
@@ -105,7 +109,7 @@ def launch(study: Study, actor: User | None) -> None:
     audit.record(study.project, actor, f"launched the study “{study}”")
 
 
-@transaction.atomic
+@errand("Launch the study")
 def set_state(study: Study, actor: User | None, state: str) -> None:
     """Open, pause or close. Opening a draft launches it; closing releases the unfinished."""
     _lock(study)
@@ -153,10 +157,11 @@ def contents_of(study: Study) -> dict[str, int]:
     }
 
 
-@transaction.atomic
+@errand("Delete the study", then="studies")
 def delete_study(study: Study, actor: User | None, confirm: str) -> None:
     _lock(study)
     check_typed(confirm, study.name)
+    defer_if_many(study.stimuli.all(), Trial.objects.filter(participant__study=study))
     people = study.participants.real().count()
     audit.record(study.project, actor, f"deleted the study “{study}” and {people} participants")
     if people:

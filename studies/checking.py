@@ -6,21 +6,21 @@ from django.db.models import Max
 from django.forms.models import model_to_dict
 
 from corpus.library import clips_revision, unready_recordings
-from jobs.models import ACTIVE, Job
+from jobs import errands
+from jobs.models import ACTIVE, Job, Queue
 from jobs.queue import enqueue
 from jobs.running import Run
 from studies.building import readiness_of
 from studies.models import Study
 from studies.readiness import Readiness
 
-CHECKED_AT_ONCE = 2000  # clips
 CHECK = "studies.checking.check"
 
 
 def checked(study: Study) -> Readiness | Job:
     """As the draft and its clips are now, without its stimuli; or the job that will find out."""
     project = study.project
-    if study.is_recording or project.clips.count() <= CHECKED_AT_ONCE:
+    if study.is_recording or project.clips.count() <= errands.ROWS_AT_ONCE:
         return readiness_of(study)
     key = _key(study)
     job = project.jobs.filter(function=CHECK, key=key).order_by("pk").last()
@@ -29,7 +29,8 @@ def checked(study: Study) -> Readiness | Job:
     if job and (job.active or job.stopped):
         return job
     project.jobs.filter(function=CHECK, arguments__study_id=study.pk).delete()
-    return enqueue(project, f"Check the draft “{study}”", CHECK, {"study_id": study.pk}, key=key)
+    title, arguments = f"Check the draft “{study}”", {"study_id": study.pk}
+    return enqueue(project, title, CHECK, arguments, queue=Queue.ERRANDS, key=key)
 
 
 def check(run: Run, study_id: int) -> None:

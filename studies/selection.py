@@ -8,6 +8,7 @@ from typing import NamedTuple
 from django.db import models, transaction
 
 from corpus.models import Clip, Truth
+from jobs.errands import defer_if_many, errand
 from projects import audit
 from projects.models import User
 from projects.refusal import Refusal
@@ -55,13 +56,14 @@ def use_clips(study: Study, uses: Mapping[int, str], actor: User | None = None) 
     audit.record(study.project, actor, f"chose the clips of “{study}”: {chosen}")
 
 
-@transaction.atomic
+@errand("Even out truth")
 def even_out(study: Study, actor: User | None = None) -> int:
     """Leave out clips of the commoner truth until the two are equal, and return how many.
 
     They go from the speakers with the most clips, and otherwise at random.
     """
     require_draft(study)
+    defer_if_many(study.project.clips.all())
     clips = [c for c in usable_clips(study.project) if not c.lacks(study.conditions)]
     uses = _uses(study, (clip.id for clip in clips))
     judged = [clip for clip in clips if uses[clip.id] == Use.JUDGED]

@@ -58,7 +58,7 @@ class Deployment(ExitStack):
             for number, port in enumerate(self._webs):
                 command = self._command("web", {"0.0.0.0": "127.0.0.1", "8000": str(port)})
                 self._run(f"web-{number}", command, self.env, lambda port=port: listening(port))
-            for name in ("general-worker", "media-worker", "scheduler"):
+            for name in ("general-worker", "media-worker", "errands-worker", "scheduler"):
                 alive = self.folder / f"{name}.alive"
                 command = self._command(name, {"/tmp/alive": str(alive)})
                 self._run(name, command, self.env, alive.exists)

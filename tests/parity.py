@@ -14,7 +14,7 @@ ENDPOINTS = {
     "members member": "person",
     "member": "remove-member",
     "invitation": "withdraw-invitation",
-    "job": "job-progress",
+    "job": "job-progress errand",
     "sample": "load-sample",
     "imports": "new-import new-signal-import",
     "import confirm-import": "import",

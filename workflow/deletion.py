@@ -7,12 +7,14 @@ from corpus.leftovers import delete_folder_on_commit
 from corpus.library import clip_counts
 from corpus.models import Clip
 from corpus.storage import delete_with_files
+from jobs.errands import defer_if_many, errand
 from projects import audit
 from projects.deleting import check_typed
 from projects.models import Project, User
 from projects.refusal import Conflict
 from projects.traces import rebuild_database
 from scoring.erasure import erase_lent_results, lent_results
+from studies.models import Trial
 
 
 def contents_of_clip(clip: Clip) -> dict[str, int]:
@@ -52,10 +54,11 @@ def delete_clip(clip: Clip, actor: User, confirm: str) -> None:
         clip.speaker.delete()
 
 
-@transaction.atomic
+@errand("Delete the project")
 def delete_project(project: Project, actor: User, confirm: str) -> None:
     """Only one line stays in the site's audit trail, since the others may name people."""
     check_typed(confirm, project.name)
+    defer_if_many(project.clips.all(), Trial.objects.filter(participant__study__project=project))
     delete_folder_on_commit(project)
     for upload in (*project.uploads.all(), *project.code_imports.all()):
         transaction.on_commit(upload.drop_files)

@@ -11,7 +11,8 @@ from annotation.erasure import erase_codes
 from annotation.models import Assignment
 from corpus.models import Clip, Recording, Signal, Speaker, Transcript
 from corpus.storage import delete_with_files
-from jobs.models import ACTIVE, Job
+from jobs.errands import defer_if_many, errand
+from jobs.models import ACTIVE, ERRAND, Job
 from jobs.staging import staged_imports
 from projects import audit
 from projects.deleting import check_typed
@@ -53,12 +54,13 @@ def contents_of_speaker(speaker: Speaker) -> dict[str, int]:
     }
 
 
-@transaction.atomic
+@errand("Erase the speaker", then="speakers")
 def erase_speaker(speaker: Speaker, actor: User | None, confirm: str) -> None:
     check_typed(confirm, speaker.code)
     project = speaker.project
     project.hold()  # imports wait for this
     _require_no_import(project)
+    defer_if_many(project.clips.all(), Trial.objects.filter(participant__study__project=project))
     # Before their takes, as an arriving piece locks them.
     recorded = list(_recorded_as(speaker).select_for_update())
     _erase(project, [speaker], speaker.clips.all(), actor)
@@ -148,6 +150,7 @@ def _clear_imports(project: Project, typed: list[str], since: datetime | None) -
 
 def _strike_from_jobs(project: Project, names: Names) -> None:
     ended = project.jobs.exclude(state__in=ACTIVE).exclude(function=ANALYSE)
+    ended.filter(function=ERRAND).update(arguments={}, key="")  # a cancelled one still has them
     quoting = [
         pk for pk, result in ended.values_list("pk", "result") if names.occur_in_data(result)
     ]

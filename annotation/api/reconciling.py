@@ -12,6 +12,7 @@ from rest_framework.response import Response
 from annotation import reconciliation
 from annotation.models import Resolution
 from corpus.media.delivery import send_rendition
+from jobs.api import or_deferred
 from projects import limits
 from projects.api.base import ProjectAPI
 from projects.api.forms import schema_of, valid_form
@@ -104,7 +105,7 @@ class Lock(ProjectAPI):
     @extend_schema(
         summary="Lock every shared clip that all its coders have finished",
         request=None,
-        responses=inline_serializer("Locked", {"clips": serializers.IntegerField()}),
+        responses=or_deferred(inline_serializer("Locked", {"clips": serializers.IntegerField()})),
     )
     def post(self, request: Request) -> Response:
         return Response({"clips": reconciliation.lock_clips(self.project, self.membership.user)})

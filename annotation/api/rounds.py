@@ -9,6 +9,7 @@ from annotation.changes import Change
 from annotation.forms import CodingsFilterForm, RoundForm
 from annotation.models import Assignment, Round
 from annotation.overlap import describe_plan
+from jobs.api import or_deferred
 from projects.api.base import COUNTS, ProjectAPI
 from projects.api.forms import schema_of, valid_filters, valid_form
 from projects.deleting import ConfirmationForm
@@ -102,7 +103,7 @@ class Rounds(RoundAPI):
     @extend_schema(
         summary="Create a round",
         request=schema_of(RoundForm),
-        responses={201: RoundProgressSerializer},
+        responses=or_deferred({201: RoundProgressSerializer}),
     )
     def post(self, request: Request) -> Response:
         form = valid_form(request, RoundForm, project=self.project)
@@ -147,7 +148,7 @@ class DeleteRound(RoundAPI):
     @extend_schema(
         summary="Delete a round. Once it has finished work, only an admin may",
         request=schema_of(ConfirmationForm),
-        responses={204: None},
+        responses=or_deferred({204: None}),
     )
     def post(self, request: Request, round_id: int) -> Response:
         round_ = self.round(round_id)
@@ -162,7 +163,7 @@ def endpoint_for(change: Change) -> type[RoundAPI]:
             summary=change.title,
             description=change.explanation,
             request=schema_of(change.form),
-            responses=DONE,
+            responses=or_deferred(DONE),
         )
         def post(self, request: Request, round_id: int) -> Response:
             round_ = self.round(round_id)

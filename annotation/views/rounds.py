@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 
 from annotation import progress, reconciliation, rounds
 from annotation.changes import Change
+from annotation.choosing import video_clips
 from annotation.forms import CodingsFilterForm, RoundForm
 from annotation.models import Round, State
 from annotation.overlap import describe_plan
@@ -30,7 +31,7 @@ def coding(request: HttpRequest, membership: Membership) -> HttpResponse:
         "progress": progress.project_progress(project),
         "page": page_of(request, progress.listed_rounds(project)),
         "clips": project.clips.count(),
-        "has_video": rounds.video_clips(project).exists(),
+        "has_video": video_clips(project).exists(),
     }
     return render(request, "annotation/coding.html", context)
 

@@ -21,7 +21,7 @@ class Migration(migrations.Migration):
                 ('title', models.TextField()),
                 ('function', models.CharField(max_length=200)),
                 ('arguments', models.JSONField(default=dict)),
-                ('queue', models.CharField(choices=[('general', 'General'), ('media', 'Media')], default='general', max_length=20)),
+                ('queue', models.CharField(choices=[('general', 'General'), ('media', 'Media'), ('errands', 'Errands')], default='general', max_length=20)),
                 ('key', models.CharField(blank=True, max_length=200)),
                 ('patient', models.BooleanField(default=False, help_text='Lets any other job go first.')),
                 ('state', models.CharField(choices=[('queued', 'Waiting'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed'), ('cancelled', 'Cancelled')], default='queued', max_length=20)),

@@ -6,6 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from corpus.tables.downloads import table_download
+from jobs.api import or_deferred
 from projects.api.base import ProjectAPI
 from projects.api.forms import schema_of, valid_form
 from scoring.measuring import batches, cache
@@ -54,7 +55,7 @@ class Steps(ProjectAPI):
     @extend_schema(
         summary="Measure the recordings that are not yet measured",
         request=schema_of(StepsForm),
-        responses=StepsSerializer,
+        responses=or_deferred(StepsSerializer),
     )
     def post(self, request: Request) -> Response:
         form = valid_form(request, StepsForm)

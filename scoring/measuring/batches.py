@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from corpus.models import Recording
 from jobs import queue
+from jobs.errands import defer_if_many, errand
 from jobs.models import ACTIVE, Job, Queue, State
 from projects import audit
 from projects.models import Project, User
@@ -90,11 +91,15 @@ def status(project: Project, step: Step) -> Status:
     return found
 
 
-@transaction.atomic
+@errand("Start measuring", then="measurements")
 def start(project: Project, actor: User | None, names: Sequence[str] = ()) -> int:
     """Queue what is not yet measured, and count the jobs. With no names, every installed step."""
     project.hold()  # against a double click
     steps = [*map(step_named, names)] or [s for s in STEPS.values() if not s.obstacle]
+    for step in steps:
+        if step.obstacle:
+            raise Refusal(step.obstacle)
+    defer_if_many(project.clips.all())
     queued = 0
     for step in steps:
         due = [each for each in standings(project, step) if each.state in ("due", "failed")]

@@ -10,6 +10,7 @@ from rest_framework.response import Response
 
 from corpus.media.delivery import send_rendition
 from corpus.models import Rendition
+from jobs.api import or_deferred
 from projects import limits
 from projects.api.base import ProjectAPI
 from projects.api.forms import schema_of, valid_form
@@ -69,7 +70,7 @@ class Assignments(ProjectAPI):
     @extend_schema(
         summary="Assign transcripts for correction",
         request=schema_of(AssignmentForm),
-        responses={204: None},
+        responses=or_deferred({204: None}),
     )
     def post(self, request: Request) -> Response:
         form = valid_form(request, AssignmentForm, project=self.project)

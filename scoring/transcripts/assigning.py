@@ -8,6 +8,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from corpus.library import WITHOUT_A_PERSONS_TRANSCRIPT
 from corpus.models import Clip
+from jobs.errands import defer_if_many, errand
 from projects import audit
 from projects.models import Membership, Project, User
 from projects.refusal import Refusal
@@ -31,10 +32,11 @@ def unassigned(project: Project, scope: str) -> QuerySet[Clip]:
     return project.clips.filter(_FILTERS[scope], ~Exists(held), recording__audio__gt="")
 
 
-@transaction.atomic
+@errand("Assign transcripts", then="correction-assignments")
 def assign(project: Project, actor: User | None, members: Sequence[Membership], scope: str) -> int:
     """Each clip goes to one member, at random, since names sort by truth. Returns how many."""
     project.hold()  # against a double click
+    defer_if_many(project.clips.all())
     clips = list(unassigned(project, scope).values_list("pk", flat=True))
     if not clips:
         raise Refusal("There is no such clip left to assign.", "scope")

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from corpus.forms import ClipFilterForm
 from corpus.library import find_clips
-from jobs.api import JobSerializer
+from jobs.api import JobSerializer, or_deferred
 from jobs.models import Job
 from projects.access import signed_in
 from projects.api.base import ProjectAPI
@@ -95,7 +95,7 @@ class OneStudy(StudyAPI):
     @extend_schema(
         summary="Change a study; after launch, only its name, recruiting and exclusion rules",
         request=schema_of(AnyStudyForm),
-        responses=StudySerializer,
+        responses=or_deferred(StudySerializer),
     )
     def patch(self, request: Request) -> Response:
         form_class: type[SettingsForm] = ImportedStudyForm if self.study.is_imported else StudyForm
@@ -109,7 +109,7 @@ class OneStudy(StudyAPI):
     @extend_schema(
         summary="Delete a study; `confirm` must be its name",
         parameters=[schema_of(ConfirmationForm)],
-        responses={204: None},
+        responses=or_deferred({204: None}),
     )
     def delete(self, request: Request) -> Response:
         confirm = request.query_params.get("confirm", "")
@@ -121,7 +121,7 @@ class StudyState(StudyAPI):
     @extend_schema(
         summary="Launch, pause, close or reopen a study",
         request=schema_of(StateForm),
-        responses=StudySerializer,
+        responses=or_deferred(StudySerializer),
     )
     def post(self, request: Request) -> Response:
         form = valid_form(request, StateForm)
@@ -208,7 +208,7 @@ class EvenClips(StudyAPI):
     @extend_schema(
         summary="Leave out clips until as many are truthful as deceptive",
         request=None,
-        responses={204: None},
+        responses=or_deferred({204: None}),
     )
     def post(self, request: Request) -> Response:
         selection.even_out(self.study, self.membership.user)

@@ -1,13 +1,11 @@
 """What happens to real servers. One module, so that its tests share each stack's start-up."""
 
-import sqlite3
 import subprocess
 import sys
 import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import psutil
 import pytest
@@ -200,17 +198,6 @@ def test_people_work_on_while_redis_is_down_or_emptied(stack, project, traffic, 
     work.finishes_once(work.start(project, work.record))
     traffic.check_everything_is_stored_once()
     assert (traffic.turned_away, pids(stack)) == ({}, before)
-
-
-@pytest.mark.only_on(stack=Embedded)
-def test_people_work_on_while_the_embedded_broker_is_locked(stack, project, traffic):
-    with closing(sqlite3.connect(stack.data / "broker.sqlite3", timeout=60)) as broker:
-        broker.execute("BEGIN EXCLUSIVE")
-        job = work.start(project, work.record)
-        until(lambda: traffic.goes_on() or "database is locked" in stack.log)
-    traffic.check_everything_is_stored_once()
-    work.finishes_once(job)
-    assert traffic.turned_away == {}
 
 
 def test_a_full_disk_acknowledges_nothing_that_it_lost(

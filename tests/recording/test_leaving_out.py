@@ -2,7 +2,7 @@
 
 import pytest
 
-from annotation.rounds import video_clips
+from annotation.choosing import video_clips
 from corpus.library import find_clips
 from corpus.models import Clip
 from projects.refusal import Conflict

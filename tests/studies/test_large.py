@@ -9,8 +9,9 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from corpus.correcting import correct_clip
+from jobs import errands
 from projects import limits
-from studies import building, cells, checking, enrolment, erasure, exclusion, slots, tallies
+from studies import building, cells, enrolment, erasure, exclusion, slots, tallies
 from studies.models import Trial
 from studies.simulation import fallible, simulate_judge
 from tests.factories import client_of, make_clips
@@ -83,7 +84,7 @@ def test_slots_dealt_ahead_are_those_that_arrivals_would_get(project, monkeypatc
 
 
 def test_a_worker_checks_a_large_draft_again_after_any_change(admin, run_jobs, monkeypatch):
-    monkeypatch.setattr(checking, "CHECKED_AT_ONCE", 5)
+    monkeypatch.setattr(errands, "ROWS_AT_ONCE", 5)
     project, client = admin.project, client_of(admin)
     clips = make_clips(project, 8)
     study = building.create_study(project, None, "Draft")

@@ -6,6 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from jobs.api import or_deferred
 from projects.access import signed_in
 from projects.api.base import COUNTS, ProjectAPI
 from projects.api.forms import schema_of, valid_form
@@ -84,7 +85,7 @@ class DeleteProject(ProjectAPI):
     @extend_schema(
         summary="Delete a project and all its data",
         request=schema_of(ConfirmationForm),
-        responses={204: None},
+        responses=or_deferred({204: None}),
     )
     def post(self, request: Request) -> Response:
         form = valid_form(request, ConfirmationForm)
@@ -123,7 +124,7 @@ class EraseSpeaker(ProjectAPI):
     @extend_schema(
         summary="Erase a speaker, with their clips and all that was made from them",
         request=schema_of(ConfirmationForm),
-        responses={204: None},
+        responses=or_deferred({204: None}),
     )
     def post(self, request: Request, speaker_id: int) -> Response:
         speaker = get_object_or_404(self.project.speakers, pk=speaker_id)

@@ -1,13 +1,16 @@
 """Starting the sample project. A job fills it."""
 
 from django.db import transaction
+from django.db.models import OuterRef
 
-from annotation.disputes import compared_clips
-from annotation.rounds import create_round, video_clips
+from annotation.choosing import video_clips
+from annotation.models import Assignment
+from annotation.rounds import create_round
 from jobs.queue import enqueue
 from projects import limits
 from projects.lifecycle import create_project, require_creator
 from projects.models import Membership, Project, User
+from projects.queries import number_of
 
 FILL = "workflow.sample.filling.fill"
 CREDIT = (
@@ -37,8 +40,10 @@ def open_trial_rounds(member: Membership) -> None:
     Shared clips are left out, since their reconciliation would wait for this work.
     """
     project = member.project
-    unshared = video_clips(project).exclude(pk__in=compared_clips(project))
-    clips = list(unshared.order_by("pk")[: limits.PRACTICE_CLIPS]) or None
+    codings = Assignment.objects.coded().filter(clip=OuterRef("pk"), round__feeds_final=True)
+    every, most = video_clips(project).order_by("key"), limits.PRACTICE_CLIPS
+    unshared = every.alias(codings=number_of(codings)).filter(codings__lt=2)
+    clips = list(unshared[:most] or every[:most])
     for name, timeline in ((f"Tried by {member}", False), (f"Timeline tried by {member}", True)):
         if not project.rounds.filter(name=name).exists():
             create_round(

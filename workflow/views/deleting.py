@@ -1,9 +1,11 @@
 from functools import partial
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
+from jobs.errands import Deferred
 from projects.access import member
 from projects.deleting import deletion_page
 from projects.models import Membership, Role
@@ -26,14 +28,18 @@ def delete_clip(request: HttpRequest, membership: Membership, clip_id: int) -> H
 @member(Role.ADMIN)
 def delete_project(request: HttpRequest, membership: Membership) -> HttpResponse:
     project = membership.project
-    return deletion_page(
-        request,
-        project.name,
-        deletion.contents_of_project(project),
-        partial(deletion.delete_project, project, membership.user),
-        back=project.get_absolute_url(),
-        afterwards=reverse("home"),
-    )
+    try:
+        return deletion_page(
+            request,
+            project.name,
+            deletion.contents_of_project(project),
+            partial(deletion.delete_project, project, membership.user),
+            back=project.get_absolute_url(),
+            afterwards=reverse("home"),
+        )
+    except Deferred:  # the page to wait on would go with the project
+        messages.info(request, f"“{project.name}” is being deleted, and will soon leave this list.")
+        return redirect("home")
 
 
 @member(Role.ADMIN)

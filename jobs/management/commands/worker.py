@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from filelock import FileLock
 
 from jobs import broker
 from jobs.models import Queue
@@ -15,7 +14,7 @@ from jobs.running import due
 from jobs.scheduler import keep_schedule, repeat
 from projects.commands import ProductCommand
 
-SWEEP_SECONDS = 0.1 if settings.EMBEDDED_BROKER else 1
+SWEEP_SECONDS = 0.25 if settings.EMBEDDED_BROKER else 1
 
 
 class Command(ProductCommand):
@@ -25,7 +24,7 @@ class Command(ProductCommand):
         parser.add_argument("queue", choices=Queue.values)
         parser.add_argument("--alive", type=Path, metavar="FILE", help="touched while all is well")
         parser.add_argument(
-            "--embedded", action="store_true", help="as `serve` runs it: exit when stdin closes"
+            "--embedded", action="store_true", help="as `serve` runs it: stdin wakes and ends it"
         )
 
     def run(self, *, queue: str, alive: Path | None, embedded: bool, **options: Any) -> None:
@@ -35,15 +34,14 @@ class Command(ProductCommand):
                 broker.wake(queue)
 
         if embedded:
-            _beside(_exit_with_parent)
+            _beside(_listen_to_parent, queue)
         if hasattr(os, "nice"):
             os.nice(5)  # people at their screens come first
         for module in settings.WORKER_PRELOAD[queue]:
             importlib.import_module(module)
-        with FileLock(settings.DATA_DIR / "broker.lock"):
-            broker.wake(queue)  # the first message creates the embedded broker's tables
         _beside(repeat, {wake_for_waiting_jobs: SWEEP_SECONDS}, alive)
-        if embedded and queue == Queue.GENERAL:
+        # Beside a long computation, a chore would crawl while it holds the database.
+        if embedded and queue == Queue.ERRANDS:
             _beside(keep_schedule)
         broker.app.Worker(
             hostname=f"{queue}-{os.getpid()}",
@@ -61,6 +59,7 @@ def _beside(function: Any, *arguments: Any) -> None:
     threading.Thread(target=function, args=arguments, daemon=True).start()
 
 
-def _exit_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)
+def _listen_to_parent(queue: str) -> None:
+    while os.read(sys.stdin.fileno(), 1024):
+        broker.wake(queue)
     os._exit(0)

@@ -1,0 +1,105 @@
+"""Actions that a request carries out itself while they are small, and a worker once they are large.
+
+Such an action makes its quick checks first, so that a form can still show their refusals, and then
+calls `defer_if_many`. Commands and jobs always carry it out on the spot.
+"""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.urls import reverse
+from django.utils.module_loading import import_string
+
+from jobs.arguments import packed, unpacked
+from jobs.models import ERRAND, Job, Queue
+from jobs.queue import enqueue
+from jobs.running import Run
+from projects.models import Project
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+ROWS_AT_ONCE = 2000
+ELSEWHERE, IN_REQUEST, IN_ERRAND = range(3)
+_place = ContextVar("place", default=ELSEWHERE)
+
+
+class Deferred(Exception):
+    """Nothing has been changed, and `job` will do it all. The middleware tells the caller."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+
+
+class _TooMany(Exception):
+    pass
+
+
+def errand(title: str, *, then: str = "") -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """Make an action atomic and deferrable. Its first argument is a project, or a record of one.
+
+    Whoever waited goes on to the project's route `then`, or else to the page of the record that
+    the action returned or was given. They are shown the text that it returned.
+    """
+
+    def decorate(action: Callable[P, T]) -> Callable[P, T]:
+        @wraps(action)
+        def attempt(*args: P.args, **kwargs: P.kwargs) -> T:
+            outermost = _place.get() == IN_REQUEST
+            try:
+                with at(IN_ERRAND if outermost else _place.get()), transaction.atomic():
+                    return action(*args, **kwargs)
+            except _TooMany:
+                if not outermost:
+                    raise
+            name = f"{action.__module__}.{action.__name__}"
+            raise Deferred(_enqueue(title, then, name, args, kwargs))
+
+        return attempt
+
+    return decorate
+
+
+def defer_if_many(*touched: QuerySet[Any]) -> None:
+    """Given the rows that the rest of an errand would read or write."""
+    if _place.get() == IN_ERRAND and any(rows[ROWS_AT_ONCE:].exists() for rows in touched):
+        raise _TooMany
+
+
+@contextmanager
+def at(place: int) -> Iterator[None]:
+    before = _place.set(place)
+    try:
+        yield
+    finally:
+        _place.reset(before)
+
+
+def carry_out(run: Run, action: str, given: Any) -> None:
+    """The job. The action commits with it, so that an interruption cannot repeat it."""
+    with run.finishing():
+        args, kwargs = unpacked(given)
+        done: Any = import_string(action)(*args, **kwargs)
+        run.job.result = outcome = run.job.result or {}
+        if isinstance(done, str):
+            outcome["detail"] = done
+        elif hasattr(done, "get_absolute_url"):
+            outcome |= {"id": done.pk, "page": done.get_absolute_url()}
+
+
+@transaction.atomic
+def _enqueue(title: str, then: str, action: str, args: Any, kwargs: Any) -> Job:
+    project = args[0] if isinstance(args[0], Project) else args[0].project
+    arguments = {"action": action, "given": packed([args, kwargs])}
+    key = hashlib.sha256(repr(arguments).encode()).hexdigest()  # against a double click
+    job = enqueue(project, title, ERRAND, arguments, queue=Queue.ERRANDS, key=key)
+    page = reverse(then, args=[project.slug]) if then else args[0].get_absolute_url()
+    job.result = {"page": page}
+    Job.objects.filter(pk=job.pk, result__isnull=True).update(result=job.result)
+    return job
