@@ -25,6 +25,7 @@ from tests.scoring.stats import coverage
 from tests.scoring.studies import code
 
 STUDIES = 2000  # which measures a coverage to about one point
+OUTCOME_STUDIES = 10_000  # to half a point; they are quick, and one lies near the target
 
 
 def figures() -> Iterator[Figure]:
@@ -134,4 +135,5 @@ def coverages() -> Iterator[Figure]:
     for name, coding in coverage.CODING.items():
         yield lowest(name, coverage.agreement_coverage(coding, STUDIES))
     for name, (speakers, signal) in coverage.PREDICTING.items():
-        yield lowest(f"outcomes, {name}", coverage.regression_coverage(speakers, signal, STUDIES))
+        held = coverage.regression_coverage(speakers, signal, OUTCOME_STUDIES)
+        yield lowest(f"outcomes, {name}", held)

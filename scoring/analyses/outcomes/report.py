@@ -225,7 +225,7 @@ def _method(result: Result, settings: Settings, trained_on: str) -> str:
         WHICH_R2,
         WHICH_CORRELATION,
         audit_report.chance_method(result),
-        "Intervals are 95% intervals from a bootstrap over "
+        "Intervals are 95% intervals from a jackknife over "
         + ("speakers." if result["speakers"] else "clips."),
         "They were widened by √2, because the folds' models learn from each other's test values."
         * (result["folds"] > 1),

@@ -2,7 +2,6 @@ from typing import Any
 
 import numpy as np
 
-from corpus.names import name_key
 from projects.refusal import Refusal
 from scoring.analyses.findings import Findings
 from scoring.analyses.raters.data import Contest, ModelRun
@@ -36,7 +35,6 @@ def _scale(answers: Answers, run: ModelRun, seed: int) -> dict[str, Any]:
     if not rows:
         raise Refusal(f"No speaker has both a rating and a prediction of “{answers.name}”.")
     speakers = [row["speaker"] for row in rows]
-    keys = list(map(name_key, speakers))  # a code keeps whichever spelling was imported first
     observed, predicted, baseline = (
         np.array([row[key] for row in rows]) for key in ("observed", "predicted", "training_mean")
     )
@@ -45,7 +43,7 @@ def _scale(answers: Answers, run: ModelRun, seed: int) -> dict[str, Any]:
     model = predicted - baseline
     share = len(rows) / outcome["n"] if run.cross_validated else 0
     # On all of the run's speakers, these intervals are as wide as the run's own.
-    fit = Fit(observed, keys, seed, widening=(1 + share) ** 0.5)
+    fit = Fit(observed, speakers, widening=(1 + share) ** 0.5)
     points = zip(
         observed.tolist(), predicted.tolist(), baseline.tolist(), rated.tolist(), strict=True
     )
@@ -65,8 +63,8 @@ def _scale(answers: Answers, run: ModelRun, seed: int) -> dict[str, Any]:
             "rmse": fit.rmse(predicted),
             "mae": fit.mae(predicted),
         },
-        "raters_correlation": Fit(observed, keys, seed).correlation(rated),
-        "model_with_raters": Fit(rated, keys, seed).correlation(model),
+        "raters_correlation": Fit(observed, speakers).correlation(rated),
+        "model_with_raters": Fit(rated, speakers).correlation(model),
         "difference": compare_correlations(observed, model, rated, share),
         "textbook_difference": standard | {"t": t, "df": len(rows) - 3},
         "trained_share": share,

@@ -48,7 +48,6 @@ class Criterion:
         self.fit = Fit(
             self.observed,
             speakers[self.first_rows],
-            experiment.settings.seed,
             widening=CROSS_VALIDATED if len(experiment.folds) > 1 else 1,
         )
 

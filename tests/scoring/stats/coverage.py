@@ -89,9 +89,9 @@ def regression_coverage(speakers, signal, studies):
         "bias": errors.mean(),
     }
     lead = np.mean((2 - observed) ** 2 - errors**2) / observed.var()
-    for seed in range(studies):
+    for _ in range(studies):
         observed, predicted = sample(speakers)
-        fit = Fit(observed, speakers, seed, resamples=300)
+        fit = Fit(observed, speakers)
         estimates = {key: getattr(fit, key)(predicted) for key in truths}
         estimates["lead"] = fit.lead(predicted, np.full(len(speakers), 2.0))["difference"]
         _tally(held, estimates, truths | {"lead": lead})

@@ -27,6 +27,6 @@ def test_intervals_of_agreement_cover(name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["30 speakers, no signal", "30 speakers, strong signal"])
+@pytest.mark.parametrize("name", coverage.PREDICTING)
 def test_intervals_of_predictions_cover(name):
     assert_covers(coverage.regression_coverage(*coverage.PREDICTING[name], studies=300))
