@@ -5,6 +5,7 @@ from collections.abc import Collection
 from annotation import seats
 from annotation.marking import mark_attempt
 from annotation.models import Assignment, PracticeClip, Seat
+from projects.bulk import set_each
 from projects.models import Project
 
 
@@ -29,10 +30,9 @@ def erase_codes(project: Project, clips: Collection[int]) -> None:
 
 def _renumber(seat: Seat) -> None:
     """An annotator steps back through their finished clips by number, so none may be missing."""
-    finished = list(seat.assignments.finished().order_by("position").only("position"))
-    for number, assignment in enumerate(finished, 1):
-        assignment.position = number
-    Assignment.objects.bulk_update(finished, ["position"], batch_size=500)
+    finished = list(seat.assignments.finished().order_by("position").values_list("pk", "position"))
+    moved = ((number, pk) for number, (pk, old) in enumerate(finished, 1) if number != old)
+    set_each(Assignment, "position", moved)
     seat.finished = len(finished)
     seat.save(update_fields=["finished"])
 

@@ -1,10 +1,11 @@
-"""Inserting many rows at once. `bulk_create` builds an instance of each, and is far slower."""
+"""Writing many rows at once. Django's own ways build an instance of each, and are far slower."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
 from django.db import connection, models, transaction
+from django.db.models.deletion import get_candidate_relations_to_delete
 
 BATCH = 2000
 # The database takes the values of these as Python holds them.
@@ -51,3 +52,27 @@ def insert_rows(
 def _draws_its_default(field: Any) -> bool:
     """As a token does, which must differ in every row."""
     return field.has_default() and callable(field.default) and field.default not in (dict, list)
+
+
+def set_each(model: type[models.Model], column: str, values: Iterable[tuple[int, int]]) -> None:
+    """Set a column of whole numbers, from pairs of a new value and an id."""
+    table, column = map(connection.ops.quote_name, (model._meta.db_table, column))
+    with transaction.atomic(savepoint=False), connection.cursor() as cursor:
+        cursor.executemany(f"UPDATE {table} SET {column} = %s WHERE id = %s", list(values))
+
+
+def delete_rows(rows: models.QuerySet[Any]) -> None:
+    """Delete rows and what cascades from them, with one statement for each relation.
+
+    It sends no signals and deletes no files. If a row that restricts one of them stays, the
+    database refuses the commit.
+    """
+    with transaction.atomic(savepoint=False):
+        for relation in get_candidate_relations_to_delete(rows.model._meta):
+            field: Any = relation.remote_field
+            pointing = field.model._base_manager.filter(**{f"{field.name}__in": rows})
+            if field.remote_field.on_delete is models.CASCADE:
+                delete_rows(pointing)
+            elif field.remote_field.on_delete is models.SET_NULL:
+                pointing.update(**{field.name: None})
+        rows._raw_delete(rows.db)

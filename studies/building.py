@@ -9,7 +9,7 @@ from django.utils import timezone
 from corpus.storage import delete_with_files
 from jobs.errands import defer_if_many, errand
 from projects import audit, limits
-from projects.bulk import insert_rows
+from projects.bulk import delete_rows, insert_rows
 from projects.deleting import check_typed
 from projects.models import Project, User
 from projects.refusal import Conflict, Refusal
@@ -167,7 +167,7 @@ def delete_study(study: Study, actor: User | None, confirm: str) -> None:
     if people:
         answers_erased.send(Study, study=study)
     delete_with_files(study.project, Piece.objects.filter(take__participant__study=study))
-    study.delete()
+    delete_rows(Study.objects.filter(pk=study.pk))
 
 
 def require_draft(study: Study) -> None:

@@ -74,13 +74,16 @@ def _strike_cells(study: Study, clips: Collection[int]) -> None:
         _deal_remaining_slots(study)
     for lane in study.dealt.values():
         lane["taken"] = [clip for clip in lane["taken"] if clip not in clips]
-    shares = list(study.slots.all())
-    for slot in shares:
-        slot.cells = [cell for cell in slot.cells if cell[0] not in clips]
-    Slot.objects.bulk_update(shares, ["cells"], batch_size=500)
+    changed, with_cells = [], 0
+    for pk, cells in study.slots.values_list("pk", "cells").iterator():
+        kept = [cell for cell in cells if cell[0] not in clips]
+        with_cells += bool(kept)
+        if len(kept) < len(cells):
+            changed.append(Slot(pk=pk, cells=kept))
+    Slot.objects.bulk_update(changed, ["cells"], batch_size=500)
     slots.vacate(study.participants.filter(counted=True, to_judge=0))
     if study.target or not study.stimuli.filter(practice=False).exclude(clip__in=clips).exists():
-        study.judges_needed = sum(bool(slot.cells) for slot in shares)
+        study.judges_needed = with_cells
     study.save(update_fields=["dealt", "judges_needed"])
 
 

@@ -9,6 +9,7 @@ from corpus.models import Clip
 from corpus.storage import delete_with_files
 from jobs.errands import defer_if_many, errand
 from projects import audit
+from projects.bulk import delete_rows
 from projects.deleting import check_typed
 from projects.models import Project, User
 from projects.refusal import Conflict
@@ -65,5 +66,5 @@ def delete_project(project: Project, actor: User, confirm: str) -> None:
     erase_lent_results(project, "the project that it trained on was deleted")
     project.events.all().delete()
     audit.record(project, actor, f"deleted the project {project.slug}")
-    project.delete()
+    delete_rows(Project.objects.filter(pk=project.pk))
     transaction.on_commit(rebuild_database)
