@@ -39,6 +39,7 @@ JOINT: dict[str, Any] = {
 
 class MembersField(RecordsField):
     widget = forms.CheckboxSelectMultiple
+    default_error_messages = {"required": "Choose at least one member of the project."}
 
     def label_from_instance(self, member: Membership) -> str:
         return f"{member} (can see the truth)" if member.could_see_truth else str(member)

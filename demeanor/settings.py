@@ -256,5 +256,7 @@ LOGGING = {
         "demeanor.requests": {"level": "INFO" if BEHIND_PROXY else "WARNING"},
         # Their warnings are routine, and would put names and addresses in the log.
         **{name: {"level": "ERROR"} for name in ("axes", "django", "waitress.queue")},
+        # Without Redis it warns, wrongly, that it will connect to localhost.
+        "kombu.connection": {"level": "ERROR"},
     },
 }

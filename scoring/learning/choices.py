@@ -9,6 +9,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from projects.extras import how_to_install
+
 
 @dataclass(frozen=True)
 class Modality:
@@ -104,10 +106,7 @@ def without_neural_extra() -> str:
     """What to tell whoever asks for a network that cannot run here."""
     if all(map(find_spec, ("torch", "tokenizers", "safetensors", "huggingface_hub"))):
         return ""
-    return (
-        "Networks need the neural extra. Install it with "
-        '`.venv/bin/pip install -c constraints.txt -e ".[neural]"` in the checkout.'
-    )
+    return f"Networks need the neural extra. {how_to_install('neural')}"
 
 
 def vectors_stamp(source: str) -> str:

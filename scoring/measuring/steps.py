@@ -13,6 +13,7 @@ from django.db.models import Q
 
 from corpus.library import WITHOUT_A_PERSONS_TRANSCRIPT
 from corpus.models import Rendition
+from projects.extras import how_to_install
 from projects.models import Project
 from projects.refusal import Refusal
 
@@ -38,10 +39,7 @@ class Step:
     def obstacle(self) -> str:
         if not self.extra or find_spec(self.module):
             return ""
-        return (
-            f"“{self.title}” needs the {self.extra} extra. Install it with "
-            f'`.venv/bin/pip install -c constraints.txt -e ".[{self.extra}]"` in the checkout.'
-        )
+        return f"“{self.title}” needs the {self.extra} extra. {how_to_install(self.extra)}"
 
 
 SPEECH = Step(

@@ -14,6 +14,7 @@ from corpus.models import Recording
 from jobs.models import Queue
 from jobs.queue import enqueue
 from jobs.running import run_next
+from projects.extras import how_to_install
 from projects.refusal import Refusal
 from scoring.freshness import Revisions
 from scoring.measuring import batches, cache
@@ -163,3 +164,9 @@ def test_voices_fill_the_audio_cell_and_unmeasured_clips_are_left_out(
     assert Revisions(project).outran(before)
     audio = run_now(project, "versus", {}).result["conditions"]["audio"]
     assert (audio["machine"]["value"], audio["clips_without_prediction"]) == (1, 2)
+
+
+def test_the_advice_on_an_extra_fits_how_the_site_was_installed(tmp_path, monkeypatch):
+    monkeypatch.setattr("sys.prefix", str(tmp_path))
+    (tmp_path / "pipx_metadata.json").touch()
+    assert '`pipx install --force ".[speech]"`' in how_to_install("speech")

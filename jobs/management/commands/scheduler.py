@@ -13,4 +13,6 @@ class Command(ProductCommand):
         parser.add_argument("--alive", type=Path, metavar="FILE", help="touched while all is well")
 
     def run(self, *, alive: Path | None, **options: Any) -> None:
+        self.stdout.write("Keeping the schedule (Ctrl+C stops it)")
+        self.stdout.flush()
         keep_schedule(alive)

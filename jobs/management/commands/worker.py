@@ -43,6 +43,9 @@ class Command(ProductCommand):
         # Beside a long computation, a chore would crawl while it holds the database.
         if embedded and queue == Queue.ERRANDS:
             _beside(keep_schedule)
+        if not embedded:
+            self.stdout.write(f"Taking jobs from the {queue} queue (Ctrl+C stops it)")
+            self.stdout.flush()
         broker.app.Worker(
             hostname=f"{queue}-{os.getpid()}",
             queues=[queue],
