@@ -43,7 +43,7 @@ class ItemBootstrap:
         random = np.random.default_rng(seed)
         self._unit = pooled(np.unique(speakers, return_inverse=True)[1], _MOST_UNITS, random)
         self._weights = random.standard_exponential((RESAMPLES, self._unit.max(initial=0) + 1))
-        self._imaginary = random.gamma(_IMAGINARY_ITEM, size=(RESAMPLES, 1))
+        self._imaginary = random.gamma(_IMAGINARY_ITEM, size=RESAMPLES)
 
     def mean(
         self, items: Codes, values: ArrayLike, worst: float, best: float, weight: ArrayLike = 1.0
@@ -81,6 +81,7 @@ class ItemBootstrap:
         return np.bincount(self._unit[items], values, self._weights.shape[1])
 
     def _draw(self, by_unit: np.ndarray, worst: ArrayLike, best: ArrayLike) -> Floats:
-        real = self._weights @ by_unit
-        imagined = (real + self._imaginary * np.asarray(item) for item in (worst, best))
-        return np.vstack([by_unit.sum(axis=0), *imagined])
+        """Draws by columns, each column together in memory, as NumPy is slow along short rows."""
+        real = np.ascontiguousarray((self._weights @ by_unit).T)
+        imagined = (real + np.outer(item, self._imaginary) for item in (worst, best))
+        return np.hstack([by_unit.sum(axis=0)[:, None], *imagined]).T
