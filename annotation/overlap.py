@@ -3,18 +3,19 @@
 from collections.abc import Sequence
 from random import Random
 
-from django.db.models import QuerySet
+from django.db.models import Count, Exists, OuterRef, QuerySet
 
 from annotation import seats
 from annotation.allocation import Candidate, deal, draw_shared
 from annotation.choosing import Choice, chosen_clips
 from annotation.disputes import counted
-from annotation.models import Round, Scheme, State
+from annotation.models import Assignment, Round, Scheme, State
 from annotation.practice import practice_clips
 from corpus.leaving_out import left_out_clips
-from corpus.library import MEDIA_STATES
+from corpus.library import unready_recordings
 from corpus.models import Clip
 from jobs.errands import defer_if_many
+from jobs.models import ACTIVE
 from projects import limits
 from projects.models import Membership, Project
 from projects.refusal import Refusal
@@ -35,7 +36,8 @@ def describe_plan(
     people, practice = len(annotators), practice_clips(practice, reference)
     check_coders(people, coders)
     chosen = chosen_clips(project, clips).exclude(pk__in=[clip.pk for clip in practice])
-    number = chosen.count()
+    earlier = Exists(counted(project).filter(clip=OuterRef("pk")))
+    number, coded = chosen.aggregate(all=Count("pk"), coded=Count("pk", earlier)).values()
     shared = _checked_plan(number, shared, coders := coders or people, 0)
     least, spare = divmod(number + shared * (coders - 1), people)
     parts = [
@@ -47,16 +49,18 @@ def describe_plan(
         f"Each annotator gets {least:,}{f' or {least + 1:,}' * bool(spare)}"
         f"{f', after {len(practice)} for practice' * bool(practice)}."
     )
-    if preparing := project.clips.filter(MEDIA_STATES["preparing"]).count():
+    if preparing := unready_recordings(project).filter(job__state__in=ACTIVE).count():
         plan += (
             f" Clips whose media is still being prepared stay out ({preparing:,}). Wait for them "
             "and reload, or add them later."
         )
-    if passed := left_out_clips(project).exclude(pk__in=chosen).count():
+    if passed := left_out_clips(project).exclude(Exists(chosen.filter(pk=OuterRef("pk")))).count():
         plan += f" Clips of excluded participants and fragments of answers stay out ({passed:,})."
-    earlier = counted(project).filter(clip__in=chosen)
-    if feeds_final and (coded := earlier.values("clip").distinct().count()):
-        names = earlier.order_by("round__name").values_list("round__name", flat=True).distinct()
+    if feeds_final and coded:
+        among = Exists(chosen.filter(pk=OuterRef("clip")))
+        theirs = Assignment.objects.coded().filter(among, round=OuterRef("pk"))
+        rounds = project.rounds.filter(Exists(theirs), feeds_final=True).order_by("name")
+        names = rounds.values_list("name", flat=True)
         plan += (
             f" {coded:,} of the clips already have codes that count, and differences will "
             f"need reconciling. To code afresh, stop “{'”, “'.join(names)}” counting, under Coding."

@@ -108,14 +108,17 @@ class Clip(models.Model):
 class Transcript(models.Model):
     """One version, never changed. The clip points at the current one."""
 
-    clip = models.ForeignKey(Clip, models.CASCADE, related_name="transcripts")
+    clip = models.ForeignKey(Clip, models.CASCADE, related_name="transcripts", db_index=False)
     text = models.TextField()
     source = models.CharField(max_length=200, help_text="Where it came from, in words.")
     machine = models.BooleanField(default=False, help_text="No person has made or checked it.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
-        indexes = [models.Index(fields=["id"], condition=Q(machine=True), name="machine_made")]
+        indexes = [
+            models.Index(fields=["id"], condition=Q(machine=True), name="machine_made"),
+            models.Index(fields=["clip", "machine"]),
+        ]
 
 
 class Rendition(models.TextChoices):

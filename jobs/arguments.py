@@ -1,10 +1,12 @@
 """An action's arguments as JSON, in which a record is its model and id."""
 
 from collections.abc import Mapping
+from dataclasses import is_dataclass
 from typing import Any
 
 from django.apps import apps
 from django.db.models import Model, QuerySet
+from django.utils.module_loading import import_string
 
 from projects.refusal import Conflict
 
@@ -12,6 +14,9 @@ from projects.refusal import Conflict
 def packed(value: Any) -> Any:
     if isinstance(value, Model):
         return {"record": packed([value])}
+    if is_dataclass(value):
+        kind = type(value)
+        return {"class": f"{kind.__module__}.{kind.__name__}", "fields": packed(vars(value))}
     if isinstance(value, Mapping):
         return {"items": packed(list(value.items()))}
     if not isinstance(value, list | tuple | QuerySet):
@@ -27,6 +32,8 @@ def unpacked(value: Any) -> Any:
     match value:
         case {"record": one}:
             return unpacked(one)[0]
+        case {"class": name, "fields": fields}:
+            return import_string(name)(**unpacked(fields))
         case {"items": pairs}:
             return dict(unpacked(pairs))
         case {"model": label, "ids": ids}:

@@ -108,6 +108,7 @@ class Measurement(models.Model):
     )
     step = models.CharField(max_length=50)
     options = models.JSONField(default=dict, help_text="A user's choices for this recording.")
+    options_pending = models.BooleanField(default=False, help_text="It was made with others.")
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     version = models.PositiveIntegerField(default=0, help_text="The step's; 0 until measured.")
     settings = models.JSONField(default=dict, help_text="Those it was made with, options included.")

@@ -1,7 +1,7 @@
 """Which of a project's clips a draft uses, and for what."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from random import Random
 from typing import NamedTuple
 
@@ -37,7 +37,7 @@ def described(study: Study, clips: Iterable[Clip]) -> list[Selected]:
         uses = {True: Use.PRACTICE, False: Use.JUDGED, None: Use.UNUSED}
         return [Selected(clip, uses[pinned.get(pk)], []) for pk, clip in by_id.items()]
     lacks = {c.id: c.lacks(study.conditions) for c in candidates(Clip.objects.filter(pk__in=by_id))}
-    chosen = _uses(study, by_id)
+    chosen = dict(_uses(study, by_id))
     return [Selected(clip, chosen[pk], lacks[pk]) for pk, clip in by_id.items()]
 
 
@@ -45,9 +45,9 @@ def described(study: Study, clips: Iterable[Clip]) -> list[Selected]:
 def use_clips(study: Study, uses: Mapping[int, str], actor: User | None = None) -> None:
     """By clip id. While no clip is left unused, clips added to the project join the study."""
     require_draft(study)
-    now = _uses(study, study.project.clips.order_by("pk").values_list("pk", flat=True))
+    every = study.project.clips.order_by("pk").values_list("pk", flat=True).iterator()
     ids: dict[str, list[int]] = {use: [] for use in Use}
-    for pk, use in now.items():
+    for pk, use in _uses(study, every):
         ids[uses.get(pk, use)].append(pk)
     study.clips = ids[Use.JUDGED] if ids[Use.UNUSED] else None
     study.practice_clips = ids[Use.PRACTICE]
@@ -65,7 +65,7 @@ def even_out(study: Study, actor: User | None = None) -> int:
     require_draft(study)
     defer_if_many(study.project.clips.all())
     clips = [c for c in usable_clips(study.project) if not c.lacks(study.conditions)]
-    uses = _uses(study, (clip.id for clip in clips))
+    uses = dict(_uses(study, (clip.id for clip in clips)))
     judged = [clip for clip in clips if uses[clip.id] == Use.JUDGED]
     Random(study.seed).shuffle(judged)
     fewer, more = sorted(([c for c in judged if c.truth == t] for t in Truth.values), key=len)
@@ -81,7 +81,8 @@ def even_out(study: Study, actor: User | None = None) -> int:
     return len(spare)
 
 
-def _uses(study: Study, ids: Iterable[int]) -> dict[int, Use]:
+def _uses(study: Study, ids: Iterable[int]) -> Iterator[tuple[int, Use]]:
     named = dict.fromkeys(study.clips or (), Use.JUDGED)
     named |= dict.fromkeys(study.practice_clips, Use.PRACTICE)
-    return {pk: named.get(pk, Use.JUDGED if study.clips is None else Use.UNUSED) for pk in ids}
+    otherwise = Use.JUDGED if study.clips is None else Use.UNUSED
+    return ((pk, named.get(pk, otherwise)) for pk in ids)

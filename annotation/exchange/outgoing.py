@@ -1,21 +1,23 @@
 """The codes that an export holds, read a batch at a time so that size costs no memory."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models.lookups import In
 
 from annotation.categories import Category, Codes, Span, in_words
 from annotation.models import Assignment, Rater, Round, Seat, State
 from annotation.ratings import categories_of, final_codes, final_rounds
-from corpus.models import Clip
 from projects.models import Membership, Project
+from projects.queries import unindexed
 from projects.refusal import Conflict
 
-CLIPS_AT_ONCE = 1000
+CLIPS_AT_ONCE = 250
 
 
 class ClipFacts(NamedTuple):
@@ -79,23 +81,24 @@ class Selection:
     def independent(self) -> Iterator[RaterCoding]:
         """Finished work, by clip and then rater. Practice and drafts are not among it."""
         raters, rounds = self._rater_names(), {each.pk: each for each in self.rounds}
-        rows = self.work.order_by("clip__key", "rater_id", "round_id").values_list(
-            "rater", "round", "state", *RaterCoding._fields[4:],
-            *(f"clip__{name}" for name in _CLIP_FIELDS),
-        )  # fmt: skip
-        for rater, round_, state, *rest in rows.iterator(500):
-            clip, flagged = ClipFacts(*rest[-len(_CLIP_FIELDS) :]), state == State.FLAGGED
-            codes, spans, *more = rest[: -len(_CLIP_FIELDS)]
-            # What was chosen before a clip was given up on is not a code.
-            given = ({}, []) if flagged else (codes, spans)
-            yield RaterCoding(clip, raters[rater], rounds[round_], flagged, *given, *more)
+        for batch in self._batches():
+            clips = {pk: ClipFacts(*facts) for pk, *facts in batch}
+            rows = Assignment.objects.finished().filter(clip__in=clips).order_by("rater", "round")
+            by_clip = defaultdict(list)
+            for clip, rater, round_, state, codes, spans, *more in rows.filter(
+                self._in_rounds
+            ).values_list("clip", "rater", "round", "state", *RaterCoding._fields[4:]):
+                # What was chosen before a clip was given up on is not a code.
+                given = (True, {}, []) if state == State.FLAGGED else (False, codes, spans)
+                coding = RaterCoding(clips[clip], raters[rater], rounds[round_], *given, *more)
+                by_clip[clip].append(coding)
+            for clip in clips:
+                yield from by_clip[clip]
 
     def final(self) -> Iterator[FinalCoding]:
         raters = self._rater_names()
         awaited = Assignment.objects.awaited().filter(round__feeds_final=True, clip=OuterRef("pk"))
-        clips = self._clips().annotate(awaited=Exists(awaited))
-        rows = clips.values_list("pk", "awaited", *_CLIP_FIELDS).iterator(CLIPS_AT_ONCE)
-        while batch := list(islice(rows, CLIPS_AT_ONCE)):
+        for batch in self._batches(Exists(awaited)):
             final = final_codes(self.project, [row[0] for row in batch])
             codings = {
                 pk: FinalCoding(
@@ -115,8 +118,17 @@ class Selection:
                 codings[each.clip].unresolved[each.category] = " | ".join(votes)
             yield from codings.values()
 
-    def _clips(self) -> QuerySet[Clip]:
-        return self.project.clips.filter(pk__in=self.work.values("clip")).order_by("key")
+    @property
+    def _in_rounds(self) -> In:
+        return In(unindexed("round"), [each.pk for each in self.rounds])
+
+    def _batches(self, *more: Exists) -> Iterator[list[tuple[Any, ...]]]:
+        """Of each clip with work, in order: its id, `more` and its facts. Nothing needs sorting."""
+        work = Assignment.objects.finished().filter(self._in_rounds, clip=OuterRef("pk"))
+        clips = self.project.clips.filter(Exists(work)).order_by("key")
+        rows = clips.values_list("pk", *more, *_CLIP_FIELDS).iterator(CLIPS_AT_ONCE)
+        while self.rounds and (batch := list(islice(rows, CLIPS_AT_ONCE))):
+            yield batch
 
     def _rater_names(self) -> dict[int, str]:
         raters = list(self.project.raters.all())

@@ -132,7 +132,7 @@ class Migration(migrations.Migration):
                 ('source', models.CharField(help_text='Where it came from, in words.', max_length=200)),
                 ('machine', models.BooleanField(default=False, help_text='No person has made or checked it.')),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
-                ('clip', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='transcripts', to='corpus.clip')),
+                ('clip', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='transcripts', to='corpus.clip')),
             ],
         ),
         migrations.AddField(
@@ -178,6 +178,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='outcome',
             constraint=models.UniqueConstraint(condition=models.Q(('current', True)), fields=('clip', 'key'), name='one_current_outcome_per_clip'),
+        ),
+        migrations.AddIndex(
+            model_name='transcript',
+            index=models.Index(fields=['clip', 'machine'], name='corpus_tran_clip_id_ef9cfa_idx'),
         ),
         migrations.AddIndex(
             model_name='transcript',

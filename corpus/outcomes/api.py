@@ -9,6 +9,7 @@ from rest_framework.response import Response
 from corpus.models import Outcome, OutcomeImport
 from corpus.outcomes import catalogue, editing, tables, uploaded
 from corpus.outcomes.forms import ChosenOutcomesForm, MissingForm, OutcomeTableForm, ValueForm
+from jobs.api import or_deferred
 from jobs.staging_api import OneStaged, StagedAPI, StagedList, StagedSerializer
 from projects.api.base import COUNTS, ProjectAPI
 from projects.api.forms import schema_of, valid_form
@@ -85,7 +86,7 @@ class OutcomeDeletion(ProjectAPI):
     @extend_schema(
         summary="Delete an outcome with all its values",
         request=schema_of(ConfirmationForm),
-        responses={204: None},
+        responses=or_deferred({204: None}),
     )
     def post(self, request: Request, outcome_id: int) -> Response:
         outcome = catalogue.outcome_of(self.project, outcome_id)

@@ -44,11 +44,12 @@ def records_of(project: Project, outcome: Summary) -> QuerySet[Outcome]:
     return project.outcomes.filter(key=outcome.key, clip__isnull=outcome.per_speaker)
 
 
-def summaries(project: Project) -> list[Summary]:
+def summaries(project: Project, **among: Any) -> list[Summary]:
     """In the order in which they were first stored, which is that of a table or questionnaire."""
     now = Q(current=True, value__isnull=False)
     rows: Any = (
-        project.outcomes.annotate(per_speaker=Q(clip__isnull=True))
+        project.outcomes.filter(**among)
+        .annotate(per_speaker=Q(clip__isnull=True))
         .values("key", "per_speaker")
         .annotate(
             first=Min("pk"),
@@ -76,7 +77,7 @@ def summaries(project: Project) -> list[Summary]:
 
 
 def outcome_of(project: Project, outcome_id: int) -> Summary:
-    for outcome in summaries(project):
+    for outcome in summaries(project, key__in=project.outcomes.filter(pk=outcome_id).values("key")):
         if outcome.id == outcome_id:
             return outcome
     raise Http404

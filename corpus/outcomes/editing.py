@@ -5,6 +5,7 @@ from django.db import transaction
 from corpus.names import clip_key, name_key
 from corpus.outcomes.catalogue import Summary, records_of
 from corpus.outcomes.storing import Value, store_outcomes
+from jobs.errands import defer_if_many, errand
 from projects import audit
 from projects.deleting import check_typed
 from projects.models import Project, User
@@ -38,9 +39,10 @@ def contents_of_outcome(project: Project, outcome: Summary) -> dict[str, int]:
     return {f"Values of {outcome.unit}s": outcome.count, "Earlier values": earlier.count()}
 
 
-@transaction.atomic
+@errand("Delete the outcome", then="outcomes")
 def delete_outcome(project: Project, actor: User, outcome: Summary, confirm: str) -> None:
     check_typed(confirm, outcome.name)
+    defer_if_many(records_of(project, outcome))
     project.hold()
     records_of(project, outcome).delete()
     audit.record(project, actor, f"deleted the outcome {outcome.name}")

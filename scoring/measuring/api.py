@@ -11,7 +11,7 @@ from projects.api.base import ProjectAPI
 from projects.api.forms import schema_of, valid_form
 from scoring.measuring import batches, cache
 from scoring.measuring.forms import StepsForm
-from scoring.measuring.steps import STEPS, step_named
+from scoring.measuring.steps import step_named
 from scoring.models import Measurement
 
 
@@ -49,7 +49,7 @@ class MeasurementSerializer(serializers.ModelSerializer):
 class Steps(ProjectAPI):
     @extend_schema(summary="See how far each measuring step has come", responses=StepsSerializer)
     def get(self, request: Request) -> Response:
-        statuses = [batches.status(self.project, step) for step in STEPS.values()]
+        statuses = batches.statuses(self.project)
         return Response(StepsSerializer({"steps": statuses}).data)
 
     @extend_schema(

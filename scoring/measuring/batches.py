@@ -1,12 +1,12 @@
 """Starting, watching and stopping the measurement of a project's recordings."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import Count, FilteredRelation, Q, QuerySet, Sum
+from django.db.models import Case, Count, FilteredRelation, Q, QuerySet, Sum, Value, When
 from django.utils import timezone
 
 from corpus.models import Recording
@@ -20,7 +20,8 @@ from scoring.measuring.steps import STEPS, Step, step_named
 from scoring.models import Measurement
 
 MEASURE = "scoring.measuring.cache.measure"
-FACTS = [f"own__{x}" for x in "version settings options missing job__state job__message".split()]
+PROBLEMS = ("missing", "failed")
+MEASUREMENTS = "recording__measurements"
 
 
 class Standing(NamedTuple):
@@ -49,46 +50,60 @@ class Status:
         return self.counts["due"] + self.counts["failed"]
 
 
-def _clips(project: Project, step: Step) -> QuerySet[Any]:
-    """Those that the step applies to, each joined to its `own` measurement."""
-    own = Q(recording__measurements__step=step.name)
-    return (
-        project.clips.filter(step.clips, recording__ready=True)
-        .exclude(**{f"recording__{step.reads}": ""})
-        .annotate(own=FilteredRelation("recording__measurements", condition=own))
-    )
+def _applies(step: Step) -> Q:
+    return step.clips & Q(recording__ready=True, **{f"recording__{step.reads}__gt": ""})
 
 
-def _state(step: Step, settings: dict[str, Any], facts: Sequence[Any]) -> tuple[str, str]:
-    """From the FACTS of a measurement, with the reason."""
-    version, made_with, options, missing, job, message = facts
-    if job in ACTIVE:
-        return "active", ""
-    if version == step.version and made_with == settings | options:
-        return "missing" if missing else "measured", missing
-    return ("failed", message) if job == State.FAILED else ("due", "")
+def _states(project: Project, step: Step) -> dict[str, Q]:
+    """Of a clip's `own` measurement. No two hold at once, and a clip with none of them is due."""
+    asked = {f"own__settings__{name}": value for name, value in step.settings(project).items()}
+    fresh = Q(own__version=step.version, own__options_pending=False, **asked)
+    active = Q(own__job__in=project.jobs.filter(state__in=ACTIVE))
+    return {
+        "active": active,
+        "measured": Q(own__missing="") & fresh & ~active,
+        "missing": Q(own__missing__gt="") & fresh & ~active,
+        "failed": Q(own__job__in=project.jobs.filter(state=State.FAILED)) & ~fresh,
+    }
 
 
-def standings(project: Project, step: Step, only: Q = Q()) -> Iterator[Standing]:  # noqa: B008
-    settings, clips = step.settings(project), _clips(project, step).filter(only).order_by("key")
-    for pk, name, recording, *facts in clips.values_list("pk", "name", "recording", *FACTS):
-        yield Standing(pk, name, recording, *_state(step, settings, facts))
+def standings(project: Project, step: Step, *states: str) -> list[Standing]:
+    own = FilteredRelation(MEASUREMENTS, condition=Q(**{f"{MEASUREMENTS}__step": step.name}))
+    clips = project.clips.filter(_applies(step)).annotate(own=own)
+    if set(states) <= set(PROBLEMS):  # they are few, so the other clips need not be opened
+        failed = project.jobs.filter(state=State.FAILED)
+        suspects = Measurement.objects.filter(Q(missing__gt="") | Q(job__in=failed))
+        clips = clips.filter(recording__in=suspects.values("recording"))
+    reason = Case(When(state="failed", then="own__job__message"), default="own__missing")
+    whens = (When(holds, then=Value(name)) for name, holds in _states(project, step).items())
+    rows = clips.annotate(state=Case(*whens, default=Value("due"))).filter(state__in=states)
+    rows = rows.order_by("key")
+    return list(map(Standing._make, rows.values_list("pk", "name", "recording", "state", reason)))
 
 
-def status(project: Project, step: Step) -> Status:
-    """Clips that stand alike are counted together, and only those with a problem are named."""
-    found, settings, done, troubled = Status(step), step.settings(project), 0.0, False
-    groups = _clips(project, step).values_list(*FACTS)
-    for *facts, clips, progress in groups.annotate(n=Count("pk"), done=Sum("own__job__progress")):
-        state, reason = _state(step, settings, facts)
-        found.counts[state] += clips
-        done += {"active": progress, "due": 0}.get(state, clips)
-        troubled |= bool(reason)
-    if troubled:
-        suspects = Q(own__missing__gt="") | Q(own__job__state=State.FAILED)
-        found.problems = [each for each in standings(project, step, suspects) if each.reason]
-    found.progress = done / max(found.clips, 1)
-    return found
+def statuses(project: Project, steps: Collection[Step] = STEPS.values()) -> list[Status]:
+    """Counted for all steps at once, and only the clips with a problem are named."""
+    found = {step.name: Status(step) for step in steps}
+    totals = project.clips.aggregate(**{s.name: Count("pk", _applies(s)) for s in steps})
+    asked = {
+        f"{step.name}/{state}": Count("pk", Q(own__step=step.name) & holds & _applies(step))
+        for step in steps
+        for state, holds in _states(project, step).items()
+        if totals[step.name]
+    }
+    clips = project.clips.annotate(own=FilteredRelation(MEASUREMENTS)).filter(own__isnull=False)
+    for key, number in clips.aggregate(**asked).items():
+        name, state = key.split("/")
+        found[name].counts[state] = number
+    running = Measurement.objects.filter(job__in=project.jobs.filter(state=State.RUNNING))
+    begun = dict(running.values_list("step").annotate(Sum("job__progress")))
+    for name, status in found.items():
+        counts = status.counts = status.counts + Counter(due=totals[name] - status.clips)
+        ended = status.clips - counts["due"] - counts["active"]
+        status.progress = (ended + begun.get(name, 0)) / max(status.clips, 1)
+        if any(counts[state] for state in PROBLEMS):
+            status.problems = standings(project, status.step, *PROBLEMS)
+    return list(found.values())
 
 
 @errand("Start measuring", then="measurements")
@@ -102,7 +117,7 @@ def start(project: Project, actor: User | None, names: Sequence[str] = ()) -> in
     defer_if_many(project.clips.all())
     queued = 0
     for step in steps:
-        due = [each for each in standings(project, step) if each.state in ("due", "failed")]
+        due = standings(project, step, "due", "failed")
         _enqueue(project, step, {each.recording_id: each.clip for each in due}, patient=True)
         if due:
             audit.record(project, actor, f"started “{step.title}” on {len(due):,} of the clips")
@@ -114,7 +129,8 @@ def start(project: Project, actor: User | None, names: Sequence[str] = ()) -> in
 def measure_again(recording: Recording, name: str, options: dict[str, Any]) -> None:
     """With a user's choices for this recording, such as the face to follow. They are kept."""
     _enqueue(recording.clip.project, STEPS[name], {recording.pk: recording.clip.name})
-    recording.measurements.filter(step=name).update(options=options)
+    changed = recording.measurements.filter(step=name).exclude(options=options)
+    changed.update(options=options, options_pending=True)
 
 
 def stop(project: Project, actor: User | None) -> None:

@@ -86,6 +86,7 @@ def _store(run: Run, step: Step, settings: dict[str, Any], measured: Measured, n
     measurement.facts, measurement.missing = measured.facts, measured.missing
     measurement.version, measurement.settings = step.version, settings
     measurement.file, measurement.measured_at = name, timezone.now()
+    measurement.options_pending = False
     measurement.save()
     if step.stored:
         import_string(step.stored)(measurement)

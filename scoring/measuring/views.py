@@ -11,7 +11,7 @@ from projects.pages import bound, refusals_on
 from scoring.learning.choices import MODALITIES
 from scoring.measuring import batches, cache
 from scoring.measuring.forms import StepsForm
-from scoring.measuring.steps import STEPS, step_named
+from scoring.measuring.steps import step_named
 
 
 @member(Role.COORDINATOR)
@@ -22,7 +22,7 @@ def measurements(request: HttpRequest, membership: Membership) -> HttpResponse:
             if not batches.start(project, membership.user, form.cleaned_data["steps"]):
                 messages.info(request, "There is nothing left to measure.")
             return redirect("measurements", project.slug)
-    statuses = [batches.status(project, step) for step in STEPS.values()]
+    statuses = batches.statuses(project)
     context = {
         "form": form,
         "statuses": statuses,

@@ -68,6 +68,7 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('step', models.CharField(max_length=50)),
                 ('options', models.JSONField(default=dict, help_text="A user's choices for this recording.")),
+                ('options_pending', models.BooleanField(default=False, help_text='It was made with others.')),
                 ('version', models.PositiveIntegerField(default=0, help_text="The step's; 0 until measured.")),
                 ('settings', models.JSONField(default=dict, help_text='Those it was made with, options included.')),
                 ('values', models.JSONField(default=dict, help_text='Named numbers, for classifiers.')),

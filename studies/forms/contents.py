@@ -86,7 +86,6 @@ class ClipUseForm(ClipFilterForm):
 
     def uses(self) -> dict[int, str]:
         filters = {name: self.cleaned_data[name] for name in ClipFilterForm.base_fields}
-        ids = set(find_clips(self.project, **filters).values_list("pk", flat=True))
-        if named := self.cleaned_data["clips"]:
-            ids &= {clip.pk for clip in named}
-        return dict.fromkeys(ids, self.cleaned_data["use"])
+        ids = find_clips(self.project, **filters).order_by().values_list("pk", flat=True).iterator()
+        named = {clip.pk for clip in self.cleaned_data["clips"]}
+        return {pk: self.cleaned_data["use"] for pk in ids if not named or pk in named}

@@ -36,7 +36,7 @@ def requests_in(world):  # noqa: F811
     disputed.assignments.update(locked=False)
     draft = create_study(project, None, "Draft", conditions=["text"]).pk
     study = project.studies.get(pk=world.rules["study-cells"].arguments["study_id"])
-    speaker = world.clips[0].speaker
+    speaker, outcome = world.clips[0].speaker, project.outcomes.earliest("pk")
     new = {"name": "New", "annotators": [spare], "clips": "all", "pass_mark": 70, "seed": 1}
     changes = {
         "add-clips": {"clips": "all"},
@@ -57,6 +57,7 @@ def requests_in(world):  # noqa: F811
         ("delete-study", "delete api-study", [study.pk], {"confirm": study.name}),
         ("measurements", "post api-measuring-steps", [], {"steps": ["voice"]}),
         ("correction-assignments", "post api-correction-assignments", [], assigned),
+        ("delete-outcome", "post api-delete-outcome", [outcome.pk], {"confirm": outcome.name}),
         ("erase-speaker", "post api-erase-speaker", [speaker.pk], {"confirm": speaker.code}),
         ("delete-project", "post api-delete-project", [], {"confirm": project.name}),
     ]

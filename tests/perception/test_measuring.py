@@ -43,7 +43,7 @@ def with_a_file(task):
 
 
 def counts(project):
-    return dict(batches.status(project, STEPS["voice"]).counts)
+    return dict(batches.statuses(project, [STEPS["voice"]])[0].counts)
 
 
 def test_each_recording_is_measured_once(

@@ -28,7 +28,7 @@ class Command(ProductCommand):
         project = project_named(options["project"])
         batches.start(project, None, options["steps"])
         complete(batches.jobs_of(project))
-        statuses = [batches.status(project, STEPS[name]) for name in options["steps"] or STEPS]
+        statuses = batches.statuses(project, [STEPS[name] for name in options["steps"] or STEPS])
         out = sys.stderr if options["json"] else self.stdout
         for status in statuses:
             done = f"{status.counts['measured']:,} of {status.clips:,} clips measured."
