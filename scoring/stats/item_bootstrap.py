@@ -83,5 +83,5 @@ class ItemBootstrap:
     def _draw(self, by_unit: np.ndarray, worst: ArrayLike, best: ArrayLike) -> Floats:
         """Draws by columns, each column together in memory, as NumPy is slow along short rows."""
         real = np.ascontiguousarray((self._weights @ by_unit).T)
-        imagined = (real + np.outer(item, self._imaginary) for item in (worst, best))
+        imagined = (real + np.reshape(item, (-1, 1)) * self._imaginary for item in (worst, best))
         return np.hstack([by_unit.sum(axis=0)[:, None], *imagined]).T
