@@ -60,6 +60,12 @@ class Job(models.Model):
         return self.state in (State.FAILED, State.CANCELLED)
 
     @property
+    def poll_milliseconds(self) -> int:
+        """A page asks often at first, since most jobs end within a moment."""
+        waited = (timezone.now() - self.not_before).total_seconds()
+        return round(min(max(100 * waited, 50), 1000))
+
+    @property
     def is_errand(self) -> bool:
         """It acts for one member as things stood, so nobody can try it again later."""
         return self.function == ERRAND

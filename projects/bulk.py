@@ -9,7 +9,13 @@ from django.db.models.deletion import get_candidate_relations_to_delete
 
 BATCH = 2000
 # The database takes the values of these as Python holds them.
-PLAIN = (models.CharField, models.TextField, models.IntegerField, models.ForeignKey)
+PLAIN = (
+    models.CharField,
+    models.TextField,
+    models.IntegerField,
+    models.BooleanField,
+    models.ForeignKey,
+)
 
 
 def insert_rows(

@@ -25,6 +25,7 @@ ANSWERS = dict.fromkeys(["yes", "true", "1"], True) | dict.fromkeys(["no", "fals
 @dataclass
 class ClipRow:
     line: int
+    key: str
     entry: Entry
     file: str
 
@@ -43,8 +44,8 @@ def clip_rows(table: Table) -> list[ClipRow]:
             row = _row(line, cells)
         except Refusal as refusal:
             raise table.refusal(line, str(refusal)) from None
-        first = rows.setdefault(clip_key(row.entry.name), row)
-        if (first.entry, first.file) != (row.entry, row.file):
+        first = rows.setdefault(row.key, row)
+        if first is not row and (first.entry, first.file) != (row.entry, row.file):
             raise table.refusal(
                 line, f"The clip “{row.entry.name}” is described differently in row {first.line}."
             )
@@ -75,4 +76,4 @@ def _row(line: int, cells: dict[str, str]) -> ClipRow:
         attributes={name: cell for name, cell in cells.items() if cell and name not in COLUMNS},
         listed=True,
     )
-    return ClipRow(line, entry, said.get("file", ""))
+    return ClipRow(line, clip_key(entry.name), entry, said.get("file", ""))

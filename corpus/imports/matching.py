@@ -114,26 +114,30 @@ def _read_table(name: str, path: Path, finder: _Finder, claims: _Claims, bundle:
         claims.files.update(file for files in found.values() for file in files)
         rows = clip_rows(table)
         for row in rows:
-            if clash := _clash(bundle.entries.get(clip_key(row.entry.name)), row):
+            if clash := _clash(bundle.entries.get(row.key), row):
                 raise table.refusal(row.line, f"Another table gives this clip a different {clash}.")
     except Refusal as refusal:
         bundle.problems.append(f"{refusal} Nothing in this table was imported.")
         return
     for row in rows:
-        key = clip_key(row.entry.name)
-        entry = bundle.entries.setdefault(key, row.entry)
-        for field in ("speaker", "truth", "topic", "transcript"):
-            setattr(entry, field, getattr(entry, field) or getattr(row.entry, field))
-        if not entry.machine_made and row.entry.machine_made is not None:
-            entry.machine_made = row.entry.machine_made
-        entry.attributes |= row.entry.attributes
+        if (entry := bundle.entries.setdefault(row.key, row.entry)) is not row.entry:
+            _complete(entry, row.entry)
         if files := found.get(row.file):
-            claims.by_clip[key] = files
-            claims.clip_of_stem[clip_key(_base(files[0]))] = key
+            claims.by_clip[row.key] = files
+            claims.clip_of_stem[clip_key(_base(files[0]))] = row.key
         elif row.file:
             bundle.problems.append(f"{name}, row {row.line}: {row.file} is not among the files.")
     for key in bundle.entries:
         claims.clip_of_stem.pop(key, None)  # a transcript named after a clip is that clip's
+
+
+def _complete(entry: Entry, more: Entry) -> None:
+    """With what another table says of the same clip."""
+    for field in ("speaker", "truth", "topic", "transcript"):
+        setattr(entry, field, getattr(entry, field) or getattr(more, field))
+    if not entry.machine_made and more.machine_made is not None:
+        entry.machine_made = more.machine_made
+    entry.attributes |= more.attributes
 
 
 def _clash(known: Entry | None, row: ClipRow) -> str | None:

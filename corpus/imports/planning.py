@@ -8,6 +8,8 @@ from corpus.models import Clip, Recording, Transcript
 from corpus.names import column_key, name_key, some_of
 from projects.models import Project
 
+DESCRIPTION = ("speaker", "truth", "topic", "attributes")
+
 
 @dataclass
 class Change:
@@ -45,7 +47,7 @@ def plan_import(project: Project, bundle: Bundle) -> Plan:
     by_people = set(versions.filter(machine=False).values_list("clip", flat=True))
     files = set(Recording.objects.filter(clip__project=project).values_list("clip", "sha256"))
     contents = {sha256 for _, sha256 in files}
-    plan, blank, kept, copies, outranked = Plan(), Clip(), [], [], []
+    plan, kept, copies, outranked = Plan(), [], [], []
     # "Sex" and "sex" are one attribute, spelled as it first appeared.
     spelled: dict[str, str] = {}
     spelling = cache(lambda name: spelled.setdefault(column_key(name), name))
@@ -57,7 +59,7 @@ def plan_import(project: Project, bundle: Bundle) -> Plan:
         if not clip and entry.media and entry.media.sha256 in contents and not entry.listed:
             copies.append(entry.media.name)
             continue
-        fields = _differences(entry, clip or blank)
+        fields = _differences(entry, clip)
         if clip and (corrected := [name for name in fields if name in clip.corrected]):
             fields = [name for name in fields if name not in corrected]
             kept.append(f"{clip.name} ({', '.join(corrected)})")
@@ -79,7 +81,9 @@ def plan_import(project: Project, bundle: Bundle) -> Plan:
     return plan
 
 
-def _differences(entry: Entry, clip: Clip) -> list[str]:
+def _differences(entry: Entry, clip: Clip | None) -> list[str]:
+    if clip is None:
+        return [name for name in DESCRIPTION if getattr(entry, name)]
     differs = {
         "speaker": entry.speaker and name_key(entry.speaker) != (clip.speaker and clip.speaker.key),
         "truth": entry.truth and entry.truth != clip.truth,

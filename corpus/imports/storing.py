@@ -9,7 +9,7 @@ from django.core.files.storage import default_storage
 from django.db.models import Max
 
 from corpus.imports.bundle import Bundle, Entry
-from corpus.imports.planning import Change, Plan, plan_import
+from corpus.imports.planning import DESCRIPTION, Change, Plan, plan_import
 from corpus.leftovers import new_media
 from corpus.models import Clip, Recording, Transcript
 from corpus.names import name_key
@@ -21,8 +21,6 @@ from jobs.running import Progress
 from projects.bulk import BATCH, insert_rows
 from projects.models import Project
 from projects.refusal import Conflict
-
-DESCRIPTION = ("speaker", "truth", "topic", "attributes")
 
 
 @contextmanager

@@ -178,7 +178,7 @@ def _sheets(data: bytes, name: str) -> Iterator[Reading]:
 
 def _filled(rows: Iterable[Line]) -> Lines:
     for line, raw in rows:
-        cells = [cell.strip() for cell in raw]
+        cells = list(map(str.strip, raw))
         while cells and not cells[-1]:
             cells.pop()
         if cells and not (len(cells) == 1 and cells[0].startswith("```")):  # pasted from a chat
@@ -237,7 +237,7 @@ def _table(
                 "Name every column, and quote any cell that holds the separator.",
             )
         if cells != header:
-            table.rows.append([_unguarded(cell) for cell in cells])
+            table.rows.append([_unguarded(x) if x[:1] == "'" else x for x in cells])
             table.lines.append(line)
         if len(table.rows) > most_rows:
             raise Refusal(f"{name} has more than {most_rows:,} rows of {width:,} columns.")
