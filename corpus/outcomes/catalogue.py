@@ -76,6 +76,17 @@ def summaries(project: Project, **among: Any) -> list[Summary]:
     ]
 
 
+def names_with_values(project: Project) -> list[tuple[str, bool]]:
+    """Each with whether it belongs to speakers, in the order of `summaries`, in half its time."""
+    rows = (
+        project.outcomes.annotate(per_speaker=Q(clip__isnull=True))
+        .values("key", "per_speaker")
+        .annotate(first=Min("pk"), title=Min("name"), count=Count("value", filter=Q(current=True)))
+        .filter(count__gt=0)
+    )
+    return list(rows.order_by("first").values_list("title", "per_speaker"))
+
+
 def outcome_of(project: Project, outcome_id: int) -> Summary:
     for outcome in summaries(project, key__in=project.outcomes.filter(pk=outcome_id).values("key")):
         if outcome.id == outcome_id:

@@ -35,16 +35,15 @@ def require_few_truths(project: Project, most: int, advice: str) -> None:
 def require_few_examples(projects: Sequence[int], settings: Settings) -> None:
     """Only clips with something that the model reads count, in any of these projects."""
     clips, model = Clip.objects.filter(project__in=projects, left_out=""), settings.model
-    most, which = limits.TRAINING_CLIPS, "clips of known truth"
+    most, which, known = limits.TRAINING_CLIPS, "clips of known truth", ~Q(truth="")
     if model == FACE_NETWORK:  # it holds the windows of those that it only scores, too
-        most, which = limits.TRACKED_CLIPS, "clips"
+        most, which, known = limits.TRACKED_CLIPS, "clips", Q()
     elif settings.outcomes:
         most, which = limits.OUTCOME_CLIPS, "clips with an outcome"
-        clips = clips.filter(_has_outcome(settings.outcomes))
-    else:
-        clips = clips.exclude(truth="")
+        known = _has_outcome(settings.outcomes)
     if not _exceed(clips, most):
         return
+    clips = clips.filter(known)
     sets = _sets_read(projects, clips, settings)
     if _exceed(clips.filter(reduce(or_, (_has(projects, name) for name in sets))), most):
         raise Refusal(
@@ -63,8 +62,7 @@ def _sets_read(projects: Sequence[int], clips: QuerySet[Clip], settings: Setting
         return default_sets(settings.model)
     if settings.features:
         return settings.features
-    tracked = clips.filter(_has(projects, "landmarks"), project=projects[0])
-    if settings.outcomes and tracked.exists():
+    if settings.outcomes and _any_has(clips.filter(project=projects[0]), "landmarks"):
         return ["landmarks"]
     return without_stand_ins(projects, default_sets(settings.model))
 
@@ -94,9 +92,18 @@ def _has(projects: Sequence[int], feature_set: str) -> Q:
             if feature_set in {"gestures", *(c.group for c in each.scheme.categories.values())}
         ]
         return Q(Exists(Assignment.objects.coded().filter(clip=OuterRef("pk"), round__in=fitting)))
+    return Q(Exists(_measured(modality).filter(recording=OuterRef("recording"))))
+
+
+def _any_has(clips: QuerySet[Clip], modality: str) -> bool:
+    """Starts from the measurements, as there are often none."""
+    own = clips.filter(recording=OuterRef("recording"))
+    return _measured(modality).filter(Exists(own)).exists()
+
+
+def _measured(modality: str) -> QuerySet[Measurement]:
     step = STEPS[MODALITIES[modality].step]
-    measured = Measurement.objects.filter(step=step.name, version=step.version, missing="")
-    return Q(Exists(measured.filter(recording=OuterRef("recording"))))
+    return Measurement.objects.filter(step=step.name, version=step.version, missing="")
 
 
 def _has_outcome(names: Sequence[str]) -> Q:

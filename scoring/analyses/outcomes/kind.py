@@ -7,7 +7,12 @@ from django import forms
 
 from corpus.models import Source
 from corpus.names import column_key
-from corpus.outcomes.catalogue import current_values, outcomes_named, summaries, values_by_clip
+from corpus.outcomes.catalogue import (
+    current_values,
+    names_with_values,
+    outcomes_named,
+    values_by_clip,
+)
 from projects import limits
 from projects.models import Project
 from scoring.analyses.classifiers import training
@@ -46,13 +51,13 @@ class OutcomeSettings(TrainingSettings):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        known = [each for each in summaries(self.project) if each.count]
+        known = names_with_values(self.project)
         field: Any = self.fields["outcomes"]
-        field.choices = {each.name: f"{each.name} ({each.unit}s)" for each in known}
-        alike = [each.name for each in known if each.per_speaker == known[0].per_speaker]
+        field.choices = {name: f"{name} ({'speakers' if own else 'clips'})" for name, own in known}
+        alike = [name for name, own in known if own == known[0][1]]
         field.initial = alike[: limits.OUTCOMES_PER_RUN]
         field.error_messages |= (
-            one_of(each.name.replace("%", "%%") for each in known)
+            one_of(name.replace("%", "%%") for name, _ in known)
             if known
             else dict.fromkeys(("required", "invalid_choice"), NO_OUTCOMES)
         )

@@ -7,7 +7,11 @@ from django.urls import reverse
 from corpus.models import Outcome
 from projects import limits
 from projects.refusal import Refusal
+from scoring.analyses.sizes import require_few_examples
 from scoring.learning import training
+from scoring.learning.choices import FACE_NETWORK, Settings
+from scoring.measuring.steps import VISION
+from scoring.models import Measurement
 from scoring.running import rerun, run_now, runs, start_analysis
 from tests.factories import client_of, make_clips, make_project
 from tests.scoring.studies import code, judge
@@ -99,3 +103,22 @@ def test_judges_are_told_when_logistic_regression_stood_in(project, clips, monke
     monkeypatch.setattr(training, "MOST_FUSED_CLIPS", 19)
     model = run_now(project, "versus").result["conditions"]["text"]["model"]
     assert model["title"].startswith("Logistic") and model["method"].startswith("Logistic")
+
+
+def test_tracks_count_where_they_are_what_a_model_reads(project, media, monkeypatch):
+    clips = make_clips(project, 6, media=media)
+    Outcome.objects.bulk_create(
+        Outcome(project=project, clip=clip, name="Charm", key="charm", value=1) for clip in clips
+    )
+    monkeypatch.setattr(limits, "OUTCOME_CLIPS", 3)
+    monkeypatch.setattr(limits, "TRACKED_CLIPS", 2)
+    ridge = Settings(model="ridge", outcomes=["Charm"])
+    with pytest.raises(Refusal, match="at most 3 clips"):  # with no tracks, it reads transcripts
+        require_few_examples([project.pk], ridge)
+    Measurement.objects.bulk_create(
+        Measurement(recording=clip.recording, step=VISION.name, version=VISION.version)
+        for clip in clips[:3]
+    )
+    require_few_examples([project.pk], ridge)
+    with pytest.raises(Refusal, match="at most 2 clips"):
+        require_few_examples([project.pk], Settings(model=FACE_NETWORK))
