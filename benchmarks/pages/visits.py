@@ -25,7 +25,7 @@ from tests.permissions import Rule, routes
 
 Choices = dict[str, dict[str, Any]]  # arguments, by a few words that tell them apart
 PATTERNS = dict(routes(get_resolver().url_patterns))
-READ_BY_POST = {"archive", "api-archive"}
+READ_BY_POST = {"api-archive"}
 # A route's lists are also asked for these.
 QUERIES = {
     "clips": ["search=evening+speaker", "search=nowhere", "truth=deceptive&media_state=ready"],
