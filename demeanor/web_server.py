@@ -17,7 +17,8 @@ from waitress.task import WSGITask
 from projects import limits
 
 THREADS = 8
-HEAVY_SECONDS = 0.06  # well above a judge's request, as releasing memory would slow a crowd
+# CPU time. Dropping SQLite's pages costs little; the rest would slow a crowd of judges.
+LIGHT_SECONDS, HEAVY_SECONDS = 0.01, 0.06
 GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 M_MMAP_THRESHOLD, M_ARENA_MAX = -3, -8
 CONNECTIONS, KEPT_ALIVE = 2000, 100
@@ -42,8 +43,7 @@ class _Task(WSGITask):
         try:
             super().service()
         finally:
-            if time.thread_time() - began > HEAVY_SECONDS:
-                _release_memory()
+            _release_memory(time.thread_time() - began)
 
 
 class _Channel(HTTPChannel):
@@ -79,14 +79,15 @@ def _share_memory() -> None:
         GLIBC.mallopt(M_MMAP_THRESHOLD, 2**19)
 
 
-def _release_memory() -> None:
+def _release_memory(seconds: float) -> None:
     """Left alone, garbage and each thread's SQLite pages add up to some 40 MB."""
-    gc.collect(1)
-    if connection.vendor == "sqlite" and connection.connection:
+    if seconds > LIGHT_SECONDS and connection.vendor == "sqlite" and connection.connection:
         # Closing would free more, but make the next request heavy too, and so on without end.
         connection.connection.execute("PRAGMA shrink_memory")
-    if GLIBC:
-        GLIBC.malloc_trim(0)
+    if seconds > HEAVY_SECONDS:
+        gc.collect()
+        if GLIBC:
+            GLIBC.malloc_trim(0)
 
 
 def _affordable_connections() -> int:

@@ -1,3 +1,4 @@
+import gc
 import ipaddress
 import signal
 import socket
@@ -44,6 +45,7 @@ class Command(ProductCommand):
         if sample:
             start_sample(None)
         reverse("home")  # loads every view, before the starting workers compete for the processor
+        gc.freeze()  # so that collecting garbage need not visit all of that
         with nullcontext() if web_only else embedded_workers():
             print(f"Your data is in {settings.DATA_DIR}")
             if token := first_admin_token():
