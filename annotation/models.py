@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from annotation.categories import Category, in_words
 from corpus.models import Clip, Recording
-from jobs.staging import StagedFiles
+from jobs.staging import StagedImport
 from projects.models import Membership, Project
 
 
@@ -275,7 +275,7 @@ class CodedClip(models.Model):
         indexes = [models.Index(fields=["project", "decided", "open"])]
 
 
-class CodeImport(StagedFiles):
+class CodeImport(StagedImport):
     """Files of codes on their way in, which are read under `settings`."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="code_imports")

@@ -29,6 +29,6 @@ def clips_table(project: Project, suffix: str = "csv") -> tuple[list[str], Itera
     clips = project.clips.order_by("key").values_list(*fields, "speaker__attributes", "attributes")
     rows = (
         [*cells, *map(((of_speaker or {}) | own).get, extra)]
-        for *cells, of_speaker, own in clips.iterator(2000)
+        for *cells, of_speaker, own in clips.iterator(500)
     )
     return [*header, *extra], rows

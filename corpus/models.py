@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from corpus.signals.channels import TITLES
 from jobs.models import Job
-from jobs.staging import StagedFiles, StagedTable
+from jobs.staging import StagedImport, StagedTable
 from projects.models import Project
 
 
@@ -267,7 +267,7 @@ class Signal(models.Model):
         return self.samples / self.rate
 
 
-class Upload(StagedFiles):
+class Upload(StagedImport):
     """Clips, or their signals, on their way in."""
 
     class Kind(models.TextChoices):

@@ -2,9 +2,8 @@
 
 import shutil
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import timedelta
-from io import BytesIO
 from pathlib import Path
 from typing import Any, Self
 
@@ -24,6 +23,9 @@ KEPT_FOR = timedelta(days=7)
 
 
 class StagedImport(models.Model):
+    """Its files wait on the server's own disk."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     project: Any  # each kind has its own foreign key
     reading = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     storing = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
@@ -95,8 +97,22 @@ class StagedImport(models.Model):
         self.storing = enqueue(self.project, title, function, arguments, queue=Queue.ERRANDS)
         self.save(update_fields=["storing"])
 
+    @property
+    def folder(self) -> Path:
+        return settings.DATA_DIR / "incoming" / self.pk.hex
+
+    def keep(self, files: Mapping[str, File]) -> None:
+        try:
+            self.folder.mkdir(parents=True)
+            for name, file in files.items():
+                with (self.folder / name).open("wb") as copy:
+                    copy.writelines(file.chunks())
+        except OSError as error:
+            self.drop_files()
+            raise Refusal(f"The files cannot be stored: {error.strerror}.", "file") from error
+
     def drop_files(self) -> None:
-        """Those that do not go with the row."""
+        shutil.rmtree(self.folder, ignore_errors=True)
 
     @transaction.atomic
     def discard(self) -> None:
@@ -110,48 +126,29 @@ class StagedImport(models.Model):
             reading.delete()  # its result quotes the files
 
 
-class StagedFiles(StagedImport):
-    """Any number of files, which wait on the server's own disk."""
-
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
-
-    class Meta:
-        abstract = True
-
-    @property
-    def folder(self) -> Path:
-        return settings.DATA_DIR / "incoming" / self.pk.hex
-
-    def drop_files(self) -> None:
-        shutil.rmtree(self.folder, ignore_errors=True)
-
-
 class StagedTable(StagedImport):
-    """One table, which waits in its row."""
+    """One table."""
 
     file_name = models.TextField()
-    content = models.BinaryField(help_text="Emptied once it is stored.")
 
     class Meta:
         abstract = True
-
-    @classmethod
-    def of(cls, project: Project) -> models.QuerySet[Self]:
-        return super().of(project).defer("content")
 
     @classmethod
     def holding(cls, file: File, **fields: Any) -> Self:
         if file.size > limits.TABLE_BYTES:
             most = limits.TABLE_BYTES // limits.MB
             raise Refusal(f"{file.name} is larger than {most} MB.", "file")
-        return cls._default_manager.create(file_name=str(file.name), content=file.read(), **fields)
+        staged = cls._default_manager.create(file_name=str(file.name), **fields)
+        staged.keep({staged.path.name: file})
+        return staged
 
-    def opened(self) -> BytesIO:
-        return BytesIO(self.content)
+    @property
+    def path(self) -> Path:
+        return self.folder / "table"
 
-    def forget(self) -> None:
-        """Once it is stored. The table and its preview name people."""
-        type(self)._default_manager.filter(pk=self.pk).update(content=b"")
+    def forget_preview(self) -> None:
+        """As it is stored. The preview names people."""
         Job.objects.filter(pk=self.reading_id or 0).update(result=None)
 
 

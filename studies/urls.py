@@ -38,8 +38,8 @@ pages: list[URLPattern | URLResolver] = [
     path("", overview.studies, name="studies"),
     path("new/", overview.new_study, name="new-study"),
     path("imports/", imports.new_import, name="import-judgments"),
-    path("imports/<int:upload_id>/", imports.one_import, name="judgment-import"),
-    path("imports/<int:upload_id>/discard/", imports.discard, name="discard-judgment-import"),
+    path("imports/<uuid:upload_id>/", imports.one_import, name="judgment-import"),
+    path("imports/<uuid:upload_id>/discard/", imports.discard, name="discard-judgment-import"),
     path("<int:study_id>/", include(study_pages)),
 ]
 
@@ -75,12 +75,12 @@ endpoints: list[URLPattern | URLResolver] = [
     path("", building.Studies.as_view(), name="api-studies"),
     path("imports/", imports_api.JudgmentImports.as_view(), name="api-judgment-imports"),
     path(
-        "imports/<int:upload_id>/",
+        "imports/<uuid:upload_id>/",
         imports_api.OneJudgmentImport.as_view(),
         name="api-judgment-import",
     ),
     path(
-        "imports/<int:upload_id>/confirm/",
+        "imports/<uuid:upload_id>/confirm/",
         imports_api.JudgmentConfirmation.as_view(),
         name="api-judgment-confirmation",
     ),

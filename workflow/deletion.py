@@ -8,6 +8,7 @@ from corpus.library import clip_counts
 from corpus.models import Clip
 from corpus.storage import delete_with_files
 from jobs.errands import defer_if_many, errand
+from jobs.staging import staged_imports
 from projects import audit
 from projects.bulk import delete_rows
 from projects.deleting import check_typed
@@ -61,8 +62,9 @@ def delete_project(project: Project, actor: User, confirm: str) -> None:
     check_typed(confirm, project.name)
     defer_if_many(project.clips.all(), Trial.objects.filter(participant__study__project=project))
     delete_folder_on_commit(project)
-    for upload in (*project.uploads.all(), *project.code_imports.all()):
-        transaction.on_commit(upload.drop_files)
+    for kind in staged_imports():
+        for upload in kind.filter(project=project):
+            transaction.on_commit(upload.drop_files)
     erase_lent_results(project, "the project that it trained on was deleted")
     project.events.all().delete()
     audit.record(project, actor, f"deleted the project {project.slug}")

@@ -12,7 +12,7 @@ from django.utils import timezone
 from corpus.mentions import Opener, Search
 from jobs.models import Job, State
 from jobs.running import Run
-from jobs.staging import StagedFiles, StagedImport
+from jobs.staging import StagedImport
 from projects.models import Project
 from projects.refusal import Refusal
 from projects.traces import MARKER, Names
@@ -37,11 +37,8 @@ def take_files(project: Project, upload: StagedImport, names: Names) -> None:
     upload.hold()
     upload.drop_files()
     for field in upload._meta.fields:
-        value = field.value_from_object(upload)
-        if isinstance(field, models.BinaryField):
-            setattr(upload, field.name, b"")
-        elif isinstance(field, models.TextField | models.JSONField):
-            setattr(upload, field.name, _struck(value, names))
+        if isinstance(field, models.TextField | models.JSONField):
+            setattr(upload, field.name, _struck(field.value_from_object(upload), names))
     upload.reading = project.jobs.create(
         title="An import was stopped",
         function=f"{__name__}.refuse",
@@ -67,17 +64,12 @@ def preview_again(upload: StagedImport, names: Names) -> None:
 
 
 def _files(upload: StagedImport) -> Iterator[tuple[str, Opener]]:
-    """Its own fields count as files, since a table and its settings may be kept there."""
+    """Its own fields count as files, since they hold a file's name and its settings."""
     for field in upload._meta.fields:
-        value = field.value_from_object(upload)
-        if isinstance(field, models.BinaryField):
-            yield "", partial(BytesIO, value)
-        elif isinstance(field, models.TextField | models.JSONField):
-            yield "", partial(BytesIO, json.dumps(value).encode())
-    if isinstance(upload, StagedFiles):
-        folder = upload.folder
-        for path in filter(lambda path: path.is_file(), folder.rglob("*")):
-            yield str(path.relative_to(folder)), partial(FileIO, path)
+        if isinstance(field, models.TextField | models.JSONField):
+            yield "", partial(BytesIO, json.dumps(field.value_from_object(upload)).encode())
+    for path in filter(lambda path: path.is_file(), upload.folder.rglob("*")):
+        yield str(path.relative_to(upload.folder)), partial(FileIO, path)
 
 
 def _struck(data: object, names: Names) -> object:

@@ -33,14 +33,7 @@ def begin(project: Project, files: Sequence[UploadedFile]) -> CodeImport:
         raise Refusal("Two of the files have the same name. Put their folders in a zip.", "file")
     mumin_scheme(project)
     upload = project.code_imports.create()
-    try:
-        upload.folder.mkdir(parents=True)
-        for name, file in zip(names, files, strict=True):
-            with (upload.folder / name).open("wb") as copy:
-                copy.writelines(file.chunks())
-    except OSError as error:
-        upload.drop_files()
-        raise Refusal(f"The files cannot be stored: {error.strerror}.", "file") from error
+    upload.keep(dict(zip(names, files, strict=True)))
     start_reading(upload, Options(default_name(names)))
     return upload
 

@@ -35,10 +35,9 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name='OutcomeImport',
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('id', models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
                 ('file_name', models.TextField()),
-                ('content', models.BinaryField(help_text='Emptied once it is stored.')),
                 ('source', models.CharField(choices=[('self-report', "The speakers' own reports"), ('other', 'Measured or rated by others'), ('simulated', 'Simulated')], max_length=20)),
                 ('missing', models.CharField(blank=True, help_text='Codes, such as -99.', max_length=200)),
                 ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='outcome_imports', to='projects.project')),

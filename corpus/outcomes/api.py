@@ -1,3 +1,5 @@
+from uuid import UUID
+
 from django.http.response import HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -131,7 +133,7 @@ class OneOutcomeImport(UploadAPI, OneStaged):
         request=schema_of(MissingForm),
         responses={202: OutcomeImportSerializer},
     )
-    def patch(self, request: Request, upload_id: int) -> Response:
+    def patch(self, request: Request, upload_id: UUID) -> Response:
         upload = self.upload(upload_id)
         form = valid_form(request, MissingForm, initial={"missing": upload.missing})
         uploaded.start_reading(upload, **form.cleaned_data)
@@ -144,7 +146,7 @@ class OutcomeConfirmation(UploadAPI):
         request=schema_of(ChosenOutcomesForm),
         responses={202: OutcomeImportSerializer},
     )
-    def post(self, request: Request, upload_id: int) -> Response:
+    def post(self, request: Request, upload_id: UUID) -> Response:
         upload = self.upload(upload_id)
         chosen = valid_form(request, ChosenOutcomesForm, upload=upload).cleaned_data["outcomes"]
         uploaded.confirm(upload, self.membership.user, chosen)

@@ -38,9 +38,10 @@ def store(run: Run, user: int, outcomes: list[str]) -> None:
     sheet, actor = _read(upload), User.objects.filter(pk=user).first()
     with run.finishing():
         summary = import_outcomes(run.project, actor, sheet, upload.source, outcomes)
-        upload.forget()
+        upload.forget_preview()
         run.job.result = {"stored": summary["stored"]}
+    upload.drop_files()
 
 
 def _read(upload: OutcomeImport) -> Sheet:
-    return read_outcomes(upload.project, upload.opened(), upload.file_name, upload.missing)
+    return read_outcomes(upload.project, upload.path, upload.file_name, upload.missing)

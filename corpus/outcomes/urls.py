@@ -2,7 +2,7 @@ from django.urls import path
 
 from corpus.outcomes import api, views
 
-TABLE, IMPORT = "tables/<str:layout>.<str:suffix>", "imports/<int:upload_id>/"
+TABLE, IMPORT = "tables/<str:layout>.<str:suffix>", "imports/<uuid:upload_id>/"
 
 pages = [
     path("", views.outcomes, name="outcomes"),

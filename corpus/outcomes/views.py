@@ -1,4 +1,5 @@
 from functools import partial
+from uuid import UUID
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -73,7 +74,7 @@ def new_import(request: HttpRequest, membership: Membership) -> HttpResponse:
 
 
 @member(Role.ADMIN)
-def one_import(request: HttpRequest, membership: Membership, upload_id: int) -> HttpResponse:
+def one_import(request: HttpRequest, membership: Membership, upload_id: UUID) -> HttpResponse:
     upload = get_object_or_404(OutcomeImport.of(membership.project), pk=upload_id)
     if upload.storing and upload.storing.state == State.DONE:
         stored = (upload.storing.result or {}).get("stored", 0)
@@ -91,7 +92,7 @@ def one_import(request: HttpRequest, membership: Membership, upload_id: int) -> 
 
 @member(Role.ADMIN)
 @require_POST
-def read_again(request: HttpRequest, membership: Membership, upload_id: int) -> HttpResponse:
+def read_again(request: HttpRequest, membership: Membership, upload_id: UUID) -> HttpResponse:
     upload = get_object_or_404(OutcomeImport.of(membership.project), pk=upload_id)
     form = bound(request, MissingForm)
     if form.is_valid():
@@ -103,6 +104,6 @@ def read_again(request: HttpRequest, membership: Membership, upload_id: int) -> 
 
 @member(Role.ADMIN)
 @require_POST
-def discard(request: HttpRequest, membership: Membership, upload_id: int) -> HttpResponse:
+def discard(request: HttpRequest, membership: Membership, upload_id: UUID) -> HttpResponse:
     get_object_or_404(OutcomeImport.of(membership.project), pk=upload_id).discard()
     return redirect("import-outcomes", membership.project.slug)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-CELLS_AT_ONCE = 20_000
+CELLS_AT_ONCE = 5000
 
 Row = Sequence[object]
 

@@ -64,7 +64,7 @@ class Steps(ProjectAPI):
 
 
 class Stop(ProjectAPI):
-    @extend_schema(summary="Stop measuring", request=None, responses={204: None})
+    @extend_schema(summary="Stop measuring", request=None, responses=or_deferred({204: None}))
     def post(self, request: Request) -> Response:
         batches.stop(self.project, self.membership.user)
         return Response(status=204)

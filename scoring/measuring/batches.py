@@ -133,9 +133,11 @@ def measure_again(recording: Recording, name: str, options: dict[str, Any]) -> N
     changed.update(options=options, options_pending=True)
 
 
+@errand("Stop measuring", then="measurements")
 def stop(project: Project, actor: User | None) -> None:
     """What has been measured is kept."""
     active = project.jobs.filter(function=MEASURE, state__in=ACTIVE)
+    defer_if_many(active)
     if active.update(state=State.CANCELLED, message="", finished_at=timezone.now()):
         audit.record(project, actor, "stopped the measuring of clips")
 

@@ -1,3 +1,5 @@
+from uuid import UUID
+
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
@@ -47,7 +49,7 @@ class JudgmentConfirmation(UploadAPI):
         request=None,
         responses={202: JudgmentUploadSerializer},
     )
-    def post(self, request: Request, upload_id: int) -> Response:
+    def post(self, request: Request, upload_id: UUID) -> Response:
         upload = self.upload(upload_id)
         uploaded.confirm(upload, self.membership)
         return self.described(upload)

@@ -37,11 +37,12 @@ def store(run: Run, member: int) -> None:
     with run.finishing():
         name = upload.options["name"]
         study, _ = store_judgments(run.project, sender.user, sheet, name, sender.is_admin)
-        upload.forget()
+        upload.forget_preview()
         run.job.result = {"study": study.pk}
+    upload.drop_files()
 
 
 def _read(**job: Any) -> tuple[JudgmentUpload, Sheet]:
     upload = JudgmentUpload.served_by(**job)
     condition, confidence = upload.options["condition"], upload.options["confidence"]
-    return upload, read_judgments(upload.opened(), upload.file_name, condition, confidence)
+    return upload, read_judgments(upload.path, upload.file_name, condition, confidence)

@@ -22,10 +22,9 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name='JudgmentUpload',
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('id', models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
                 ('file_name', models.TextField()),
-                ('content', models.BinaryField(help_text='Emptied once it is stored.')),
                 ('options', models.JSONField()),
                 ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='judgment_uploads', to='projects.project')),
                 ('reading', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='jobs.job')),

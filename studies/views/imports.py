@@ -1,3 +1,5 @@
+from uuid import UUID
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -20,7 +22,7 @@ def new_import(request: HttpRequest, membership: Membership) -> HttpResponse:
 
 
 @member(Role.COORDINATOR)
-def one_import(request: HttpRequest, membership: Membership, upload_id: int) -> HttpResponse:
+def one_import(request: HttpRequest, membership: Membership, upload_id: UUID) -> HttpResponse:
     upload = get_object_or_404(JudgmentUpload.of(membership.project), pk=upload_id)
     if request.method == "POST":
         uploaded.confirm(upload, membership)
@@ -36,6 +38,6 @@ def one_import(request: HttpRequest, membership: Membership, upload_id: int) -> 
 
 @member(Role.COORDINATOR)
 @require_POST
-def discard(request: HttpRequest, membership: Membership, upload_id: int) -> HttpResponse:
+def discard(request: HttpRequest, membership: Membership, upload_id: UUID) -> HttpResponse:
     get_object_or_404(JudgmentUpload.of(membership.project), pk=upload_id).discard()
     return redirect("import-judgments", membership.project.slug)

@@ -13,8 +13,10 @@ from annotation.rounds import create_round
 from jobs import errands
 from jobs.arguments import packed, unpacked
 from jobs.models import ERRAND, Job
+from jobs.queue import enqueue
 from jobs.waiting import complete
 from projects.models import AuditEvent, Project
+from scoring.measuring.batches import MEASURE
 from studies.building import create_study
 from tests.factories import client_of, make_clips, make_member
 from tests.test_permissions import world  # noqa: F401
@@ -45,6 +47,7 @@ def requests_in(world):  # noqa: F811
         "release": {},
         "settings": {"name": "Held", "feeds_final": True},
     }
+    enqueue(project, "Voice", MEASURE)
     assigned = {"scope": "all", "members": [spare]}
     return [
         ("new-round", "post api-rounds", [], new),
@@ -56,6 +59,7 @@ def requests_in(world):  # noqa: F811
         ("study-rules", "patch api-study", [study.pk], {"exclude_faster_than": 1.5}),
         ("delete-study", "delete api-study", [study.pk], {"confirm": study.name}),
         ("measurements", "post api-measuring-steps", [], {"steps": ["voice"]}),
+        ("stop-measuring", "post api-stop-measuring", [], {}),
         ("correction-assignments", "post api-correction-assignments", [], assigned),
         ("delete-outcome", "post api-delete-outcome", [outcome.pk], {"confirm": outcome.name}),
         ("erase-speaker", "post api-erase-speaker", [speaker.pk], {"confirm": speaker.code}),

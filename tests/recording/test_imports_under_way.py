@@ -17,7 +17,6 @@ from corpus import uploads
 from corpus.mentions import Search
 from corpus.outcomes import uploaded as outcomes
 from jobs.queue import enqueue
-from jobs.staging import StagedFiles
 from projects import limits
 from studies.imports import uploaded as judgments
 from tests.factories import client_of, make_clips
@@ -68,7 +67,7 @@ def test_other_imports_go_on_and_the_rest_say_why_they_stopped(
     assert code not in database_text()
     for upload in theirs:
         assert "Its files were deleted" in client_of(admin).get(upload.get_absolute_url()).text
-        assert not (isinstance(upload, StagedFiles) and upload.folder.exists())
+        assert not upload.folder.exists()
     for upload in unrelated:
         upload.refresh_from_db()
     assert unrelated[0].study_id and all(upload.preview for upload in unrelated[1:])

@@ -129,4 +129,4 @@ def test_the_api_previews_then_stores_and_only_an_admin_adds_clips(
     run_jobs()
     study = project.studies.get()
     assert (client.get(address).json()["study"], study.name) == (study.pk, "wave 1")
-    assert bytes(JudgmentUpload.objects.get().content) == b""
+    assert not JudgmentUpload.objects.get().folder.exists()

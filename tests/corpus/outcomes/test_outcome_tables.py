@@ -142,7 +142,7 @@ def test_the_api_previews_then_stores_what_was_chosen(project, admin, run_jobs):
     run_jobs()
     assert stored(project) == {place: v for place, v in STORED.items() if place[1] == "Calm"}
     assert client.get(at("api-outcome-imports")).json()["results"] == []
-    assert [bytes(upload.content) for upload in project.outcome_imports.all()] == [b""]
+    assert [upload.folder.exists() for upload in project.outcome_imports.all()] == [False]
 
 
 @pytest.mark.parametrize("table", ["speakers.csv", "speakers.xlsx", "records.csv"])
