@@ -17,8 +17,7 @@ from waitress.task import WSGITask
 from projects import limits
 
 THREADS = 8
-# CPU time. Dropping SQLite's pages costs little; the rest would slow a crowd of judges.
-LIGHT_SECONDS, HEAVY_SECONDS = 0.01, 0.06
+HEAVY_SECONDS = 0.06  # well above a judge's request, as collecting garbage would slow a crowd
 GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 M_MMAP_THRESHOLD, M_ARENA_MAX = -3, -8
 CONNECTIONS, KEPT_ALIVE = 2000, 100
@@ -81,8 +80,9 @@ def _share_memory() -> None:
 
 def _release_memory(seconds: float) -> None:
     """Left alone, garbage and each thread's SQLite pages add up to some 40 MB."""
-    if seconds > LIGHT_SECONDS and connection.vendor == "sqlite" and connection.connection:
-        # Closing would free more, but make the next request heavy too, and so on without end.
+    if connection.vendor == "sqlite" and connection.connection:
+        # Another thread's write would void these pages anyway. Closing would free more, but
+        # make the next request heavy.
         connection.connection.execute("PRAGMA shrink_memory")
     if seconds > HEAVY_SECONDS:
         gc.collect()

@@ -46,6 +46,7 @@ class Command(ProductCommand):
             start_sample(None)
         reverse("home")  # loads every view, before the starting workers compete for the processor
         gc.freeze()  # so that collecting garbage need not visit all of that
+        gc.set_threshold(5000, 2, 2)
         with nullcontext() if web_only else embedded_workers():
             print(f"Your data is in {settings.DATA_DIR}")
             if token := first_admin_token():
