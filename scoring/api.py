@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.http import Http404, HttpResponse
+from django.http import Http404, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
@@ -20,6 +20,7 @@ from scoring.analyses.registry import KINDS
 from scoring.cells import clips_behind
 from scoring.freshness import Revisions, is_stale
 from scoring.models import Analysis, Prediction
+from scoring.reports.outlines import json_chunks
 
 FILE = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
 
@@ -37,16 +38,19 @@ class AnalysisSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Analysis
-        fields = ["stale", *(name for name in downloads.RECORD if name not in ("result", "report"))]
+        fields = ["stale", *downloads.RECORD]
 
     def get_stale(self, analysis: Analysis) -> bool:
         return self.context["view"].revisions.outran(analysis)
 
 
 class RecordSerializer(AnalysisSerializer):
+    result = serializers.JSONField()
+    report = serializers.JSONField()
+
     class Meta:
         model = Analysis
-        fields = ["stale", *downloads.RECORD]
+        fields = ["stale", *downloads.RECORD, "result", "report"]
 
 
 class RunSerializer(JobSerializer):
@@ -70,7 +74,7 @@ class PredictionSerializer(serializers.ModelSerializer):
         fields = ["clip", "name", "model", "score", "label", "measured_error"]
 
     def get_measured_error(self, prediction: Prediction) -> dict[str, Any] | None:
-        return prediction.analysis.result.get("error")
+        return prediction.analysis.result_outline.get("error")
 
 
 class Kinds(ProjectAPI):
@@ -136,10 +140,10 @@ class Analyses(ProjectAPI):
 
 class OneAnalysis(ProjectAPI):
     @extend_schema(summary="Read an analysis with its result", responses=RecordSerializer)
-    def get(self, request: Request, analysis_id: int) -> HttpResponse:
+    def get(self, request: Request, analysis_id: int) -> StreamingHttpResponse:
         analysis = downloads.opened(self.project, analysis_id)
-        record = downloads.record_json(analysis, is_stale(analysis))
-        return HttpResponse(record, content_type="application/json")
+        record = json_chunks(downloads.record_of(analysis, is_stale(analysis)))
+        return StreamingHttpResponse(record, content_type="application/json")
 
 
 class Rerun(ProjectAPI):

@@ -15,7 +15,7 @@ def clips_behind(
 ) -> tuple[Clips, list[tuple[str, Clip | None]]]:
     """The cell, counting from 1, and each of its names with the clip that now has that name."""
     try:
-        cell = report_of(analysis).tables()[table - 1].rows[row - 1][column - 1]
+        cell = report_of(analysis, lazily=True).tables()[table - 1].rows[row - 1][column - 1]
     except IndexError:
         raise Http404 from None
     if not isinstance(cell, Clips) or 0 in (table, row, column):

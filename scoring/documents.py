@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import replace
+from typing import Any
 
 from django.db import transaction
 from django.utils.module_loading import import_string
@@ -22,8 +23,14 @@ WRITERS = {
 }
 
 
-def report_of(analysis: Analysis, stale: bool = False) -> Report:
-    report: Report = from_data(analysis.report)
+def report_of(analysis: Analysis, stale: bool = False, *, lazily: bool = False) -> Report:
+    """`lazily` is for the web process: long tables are then fetched only as they are read."""
+    data = analysis.opened(analysis.report_outline) if lazily else analysis.report
+    return reading(data, stale)
+
+
+def reading(data: dict[str, Any], stale: bool) -> Report:
+    report: Report = from_data(data)
     return replace(report, notes=[OUTRUN, *report.notes]) if stale else report
 
 
@@ -44,7 +51,7 @@ def document(analysis: Analysis, format: str, stale: bool) -> Document:
 
 
 def make(run: Run, document_id: int) -> None:
-    documents = Document.objects.select_related("analysis").defer("analysis__result")
+    documents = Document.objects.select_related("analysis").defer("analysis__result_outline")
     wanted = documents.filter(pk=document_id).first()
     if wanted is None:  # its analysis was erased or replaced meanwhile
         return

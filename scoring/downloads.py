@@ -1,6 +1,5 @@
 """An analysis as files, for the pages and the API alike."""
 
-import json
 from collections.abc import Iterable
 from typing import Any
 
@@ -18,6 +17,7 @@ from scoring.freshness import is_stale
 from scoring.models import Analysis
 from scoring.recording import keep
 from scoring.reports.flat import LONG_HEADER, long_rows, table_rows
+from scoring.reports.outlines import json_chunks
 
 OFFICE = "application/vnd.openxmlformats-officedocument"
 # name: title, file suffix, media type
@@ -32,7 +32,7 @@ FORMATS = {
 }
 RECORD = (
     "id", "kind", "title", "label", "summary", "simulated", "created_at", "parameters", "seed",
-    "versions", "input_hash", "result", "report",
+    "versions", "input_hash",
 )  # fmt: skip
 
 
@@ -43,10 +43,14 @@ def opened(project: Project, analysis_id: int) -> Analysis:
     return analysis
 
 
-def record_json(analysis: Analysis, stale: bool) -> bytes:
+def record_of(analysis: Analysis, stale: bool) -> dict[str, Any]:
+    """For `json_chunks`."""
     record: dict[str, Any] = {"stale": stale} | {name: getattr(analysis, name) for name in RECORD}
-    record["created_at"] = analysis.created_at.isoformat()
-    return json.dumps(record, ensure_ascii=False, allow_nan=False).encode()
+    return record | {
+        "created_at": analysis.created_at.isoformat(),
+        "result": analysis.opened(analysis.result_outline),
+        "report": analysis.opened(analysis.report_outline),
+    }
 
 
 def report_download(
@@ -58,9 +62,9 @@ def report_download(
     stale = is_stale(analysis)
     chunks: Iterable[bytes]
     if format == "json":
-        chunks = [record_json(analysis, stale)]
+        chunks = json_chunks(record_of(analysis, stale))
     elif format == "csv":
-        chunks = csv_chunks(LONG_HEADER, long_rows(report_of(analysis, stale)))
+        chunks = csv_chunks(LONG_HEADER, long_rows(report_of(analysis, stale, lazily=True)))
     else:
         made = document(analysis, format, stale)
         if made.content is None:
@@ -73,7 +77,7 @@ def report_download(
 def table_download(
     membership: Membership, analysis: Analysis, number: int
 ) -> StreamingHttpResponse:
-    tables = report_of(analysis).tables()
+    tables = report_of(analysis, lazily=True).tables()
     if not 1 <= number <= len(tables):
         raise Http404
     chunks = csv_chunks(*table_rows(tables[number - 1], analysis.simulated))

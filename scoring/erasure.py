@@ -16,7 +16,7 @@ from projects.traces import Names
 from scoring.analyses.kind import Parameters
 from scoring.analyses.registry import KINDS
 from scoring.analyses.revisions import PREDICTIONS
-from scoring.models import Analysis, Document, Prediction
+from scoring.models import Analysis, Document, Part, Prediction
 from scoring.reports.serial import to_data
 from scoring.reports.structure import Report
 from scoring.running import ANALYSE, runs
@@ -105,13 +105,13 @@ def _restart(jobs: QuerySet[Job], concerns: Callable[[Parameters], bool]) -> Non
 def erase_results(analyses: QuerySet[Analysis], why: str) -> None:
     """Each leaves a marker at its address, which keeps the settings so that it can be run again."""
     summary = f"This result was deleted on {format_date(timezone.localtime(), 'j F Y')}: {why}."
-    Document.objects.filter(analysis__in=analyses).delete()
-    Prediction.objects.filter(analysis__in=analyses).delete()
+    for model in (Document, Part, Prediction):
+        model._default_manager.filter(analysis__in=analyses).delete()
     for analysis in analyses.only("title", "simulated"):
         Analysis.objects.filter(pk=analysis.pk).update(
             summary=summary,
-            report=to_data(Report(analysis.title, summary, simulated=analysis.simulated)),
-            result={},
+            report_outline=to_data(Report(analysis.title, summary, simulated=analysis.simulated)),
+            result_outline={},
             input_hash="",
             revision="",
         )

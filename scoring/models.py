@@ -9,6 +9,7 @@ from django.urls import reverse
 from corpus.models import Clip, Recording, Signal, Transcript
 from jobs.models import Job
 from projects.models import Membership, Project
+from scoring.reports.outlines import opened, whole
 
 
 class OrderedJSONField(models.JSONField):
@@ -28,7 +29,7 @@ class OrderedJSONField(models.JSONField):
 class AnalysisQuerySet(models.QuerySet["Analysis"]):
     def brief(self) -> "AnalysisQuerySet":
         """Without the two large fields, most recently confirmed first."""
-        return self.defer("result", "report").order_by("-confirmed_at", "-pk")
+        return self.defer("result_outline", "report_outline").order_by("-confirmed_at", "-pk")
 
     def unerased(self) -> "AnalysisQuerySet":
         return self.exclude(input_hash="")
@@ -61,8 +62,8 @@ class Analysis(models.Model):
     kept = models.BooleanField(help_text="False for a background refresh that nobody has opened.")
     title = models.TextField()
     summary = models.TextField()
-    result = OrderedJSONField()
-    report = models.JSONField()
+    result_outline = OrderedJSONField()
+    report_outline = models.JSONField()
 
     objects = AnalysisQuerySet.as_manager()
 
@@ -75,6 +76,29 @@ class Analysis(models.Model):
     @property
     def erased(self) -> bool:
         return not self.input_hash
+
+    @property
+    def result(self) -> dict[str, Any]:
+        """All of it, which can be tens of megabytes. A page reads it `opened`."""
+        return whole(self.opened(self.result_outline))
+
+    @property
+    def report(self) -> dict[str, Any]:
+        return whole(self.opened(self.report_outline))
+
+    def opened(self, outline: dict[str, Any]) -> dict[str, Any]:
+        return opened(outline, lambda number: self.parts.get(number=number).content)
+
+
+class Part(models.Model):
+    """Later items of a long list in a result or report; see `scoring.reports.outlines`."""
+
+    analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="parts", db_index=False)
+    number = models.PositiveIntegerField()
+    content = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint("analysis", "number", name="one_part")]
 
 
 class Prediction(models.Model):

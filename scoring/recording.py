@@ -21,7 +21,8 @@ from scoring.analyses.registry import KINDS
 from scoring.analyses.sentences import sentences
 from scoring.fingerprints import fingerprint, series_of
 from scoring.freshness import Revisions
-from scoring.models import Analysis, Prediction
+from scoring.models import Analysis, Part, Prediction
+from scoring.reports.outlines import outlined
 from scoring.reports.serial import to_data
 from scoring.reports.structure import Note
 
@@ -44,7 +45,7 @@ def analyse(run: Run, kind: str, parameters: Parameters, refresh_for: str | None
         "versions": versions(),
     }
     analysis = project.analyses.brief().filter(**identity).first()
-    findings = None
+    findings, parts = None, []
     if analysis is None:
         findings = import_string(declared.compute)(data, parameters, run.progress)
         analysis = Analysis(
@@ -57,11 +58,12 @@ def analyse(run: Run, kind: str, parameters: Parameters, refresh_for: str | None
             kept=False,
             **identity,
         )
-        _fill(analysis, _stating(omitted, findings))
+        parts = _fill(analysis, _stating(omitted, findings))
     with run.finishing():
         analysis.revision, analysis.confirmed_at = revision, timezone.now()
         analysis.save(update_fields=None if findings else ["revision", "confirmed_at"])
         if findings:
+            insert_rows(Part, ("number", "content"), enumerate(parts), analysis=analysis)
             _store_predictions(analysis, findings)
         if refresh_for is None:
             keep(analysis)
@@ -98,7 +100,8 @@ def _stating(omitted: Omissions, findings: Findings) -> Findings:
     )
 
 
-def _fill(analysis: Analysis, findings: Findings) -> None:
+def _fill(analysis: Analysis, findings: Findings) -> list[str]:
+    """Returns the parts that go with it."""
     analysis.simulated |= findings.report.simulated
     libraries = ", ".join(f"{name} {number}" for name, number in versions().items())
     now = timezone.localtime()
@@ -111,8 +114,11 @@ def _fill(analysis: Analysis, findings: Findings) -> None:
     report: dict[str, Any] = to_data(
         replace(findings.report, simulated=analysis.simulated, provenance=provenance)
     )
-    analysis.report, analysis.result = report, to_data(findings.result)
+    parts: list[str] = []
+    analysis.report_outline = outlined(report, parts)
+    analysis.result_outline = outlined(to_data(findings.result), parts)
     analysis.title, analysis.summary = report["title"], report["summary"]
+    return parts
 
 
 def _store_predictions(analysis: Analysis, findings: Findings) -> None:

@@ -77,7 +77,7 @@ def draw_charts(project: Project) -> None:
 
 
 def _page_figures(small: dict[str, Timing], large: dict[str, Timing]) -> Iterator[Figure]:
-    """A download is timed to its first bytes. Only it may ask again for each batch of rows."""
+    """A download is timed to its first bytes. A streamed reply may ask again for each batch."""
     print(f"\nRoutes, on {LARGE:,} clips and, in brackets, on {SMALL}; q is queries")
     growing = []
     for name, timing in sorted(large.items(), key=lambda each: -each[1].seconds):
@@ -86,7 +86,7 @@ def _page_figures(small: dict[str, Timing], large: dict[str, Timing]) -> Iterato
         told = f"{name}: {timing.queries} q"
         if before:
             told += f" [{before.seconds * 1000:.0f} ms, {before.queries} q]"
-            growing += [name] * (timing.queries > before.queries and not timing.whole)
+            growing += [name] * (timing.queries > before.queries and not timing.streamed)
         if timing.whole and timing.whole > PAGE_MS / 1000:
             cut = timing.whole > DOWNLOAD_SECONDS
             told += f", all in {f'over {DOWNLOAD_SECONDS}' if cut else f'{timing.whole:.1f}'} s"

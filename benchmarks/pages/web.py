@@ -41,6 +41,7 @@ class Timing:
     memory: float  # the peak of the web process so far, in MB
     slowest: list[tuple[float, str]]
     paged: bool
+    streamed: bool
     wrote: bool
 
     @property
@@ -117,7 +118,8 @@ class Web:
             and self.seat.round.project.slug in visit.address
         )
         noted = json.loads(line)
-        return Timing(reply.status_code, seconds, whole, memory=self.peak, paged=paged, **noted)
+        noted |= {"paged": paged, "streamed": "Content-Length" not in reply.headers}
+        return Timing(reply.status_code, seconds, whole, memory=self.peak, **noted)
 
     def _drain(self, reply: httpx.Response, began: float) -> float:
         for _ in reply.iter_raw(2**16):

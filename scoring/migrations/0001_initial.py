@@ -35,8 +35,8 @@ class Migration(migrations.Migration):
                 ('kept', models.BooleanField(help_text='False for a background refresh that nobody has opened.')),
                 ('title', models.TextField()),
                 ('summary', models.TextField()),
-                ('result', scoring.models.OrderedJSONField()),
-                ('report', models.JSONField()),
+                ('result_outline', scoring.models.OrderedJSONField()),
+                ('report_outline', models.JSONField()),
                 ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='analyses', to='projects.project')),
             ],
         ),
@@ -117,5 +117,17 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='measurement',
             constraint=models.UniqueConstraint(models.F('recording'), models.F('step'), name='one_measurement'),
+        ),
+        migrations.CreateModel(
+            name='Part',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.PositiveIntegerField()),
+                ('content', models.TextField()),
+                ('analysis', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='parts', to='scoring.analysis')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(models.F('analysis'), models.F('number'), name='one_part')],
+            },
         ),
     ]

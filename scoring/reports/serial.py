@@ -6,6 +6,7 @@ from dataclasses import is_dataclass
 from typing import Any
 
 from scoring.reports import structure
+from scoring.reports.outlines import Long
 
 PARTS: dict[str, Any] = {name: part for name, part in vars(structure).items() if is_dataclass(part)}
 # XML, and so DOCX and SVG, cannot hold these; PostgreSQL refuses NUL in JSON.
@@ -33,6 +34,8 @@ def to_data(part: Any) -> Any:
 
 
 def from_data(data: Any) -> Any:
+    if isinstance(data, Long):
+        return data.changed(from_data)
     if isinstance(data, list):
         return [from_data(each) for each in data]
     if isinstance(data, dict) and "type" in data:

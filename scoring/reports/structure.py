@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from scoring.reports.outlines import Long
 from scoring.stats.estimate import Estimate
 
 # count 1,234 | decimal 0.62 | precise 0.623 | percent 62.3% | points +4.1 | p .023 or < .001
@@ -62,7 +63,8 @@ class Table:
     note: str = ""
 
     def __post_init__(self) -> None:
-        if any(len(row) != len(self.columns) for row in self.rows):
+        rows = () if isinstance(self.rows, Long) else self.rows  # checked before it was stored
+        if any(len(row) != len(self.columns) for row in rows):
             raise ValueError(f"A row of the table {self.title!r} does not fit its columns.")
 
 

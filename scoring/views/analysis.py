@@ -19,16 +19,15 @@ from scoring.cells import clips_behind
 from scoring.documents import WRITERS, document, report_of
 from scoring.freshness import OUTRUN, is_stale
 from scoring.reports.grid import lay_out
+from scoring.reports.outlines import HEAD
 from scoring.reports.structure import Report
 from scoring.views.results import settings_address
-
-MOST_ROWS = 200
 
 
 @member(Role.COORDINATOR)
 def page(request: HttpRequest, membership: Membership, analysis_id: int) -> HttpResponse:
     analysis = downloads.opened(membership.project, analysis_id)
-    report = report_of(analysis)
+    report = report_of(analysis, lazily=True)
     series = list(membership.project.analyses.brief().filter(series=analysis.series)[:20])
     context = {
         "analysis": analysis,
@@ -54,7 +53,7 @@ def laid_out(report: Report) -> list[dict[str, Any]]:
     for part in report.parts():
         laid[id(part)] = vars(part) | {
             "charts": [(next(charts), chart) for chart in part.charts],
-            "tables": [lay_out(table, next(tables), MOST_ROWS) for table in part.tables],
+            "tables": [lay_out(table, next(tables), HEAD) for table in part.tables],
         }
     for shown in laid.values():
         shown["details"] = [laid[id(detail)] for detail in shown["details"]]
@@ -68,7 +67,7 @@ def charts(request: HttpRequest, membership: Membership, analysis_id: int) -> Ht
     figures = document(analysis, "figures", False)
     if figures.job and figures.job.active:
         return HttpResponse(status=204)
-    numbered = list(enumerate(report_of(analysis).charts(), 1))
+    numbered = list(enumerate(report_of(analysis, lazily=True).charts(), 1))
     context = {"analysis": analysis, "figures": figures, "charts": numbered}
     return render(request, "scoring/charts.html", context)
 

@@ -23,7 +23,7 @@ def _context(membership: Membership, analysis_id: int) -> dict[str, Any]:
         raise Http404
     return {
         "analysis": analysis,
-        "error": phrase(analysis.result["error"], "percent"),
+        "error": phrase(analysis.result_outline["error"], "percent"),
         "caution": NOT_A_VERDICT,
         "outrun": OUTRUN.text if is_stale(analysis) else "",
     }
@@ -46,7 +46,9 @@ def score(
     analysis = context["analysis"]
     clip = get_object_or_404(membership.project.clips, pk=clip_id)
     prediction = get_object_or_404(analysis.predictions.select_related("clip"), clip=clip)
-    moved = analysis.result.get("clip_contributions", {}).get(str(clip_id), [])
+    moved = (
+        analysis.opened(analysis.result_outline).get("clip_contributions", {}).get(str(clip_id), [])
+    )
     largest = max((abs(size) for _, _, size in moved), default=0)
     context["contributions"] = [
         {

@@ -34,7 +34,7 @@ def round_agreement(request: HttpRequest, membership: Membership, round_id: int)
     context: dict[str, Any] = {"round": round_, "job": job if stale else None, "stale": stale}
     if latest:
         analysis = downloads.opened(project, latest.pk)
-        report = report_of(analysis)
+        report = report_of(analysis, lazily=True)
         first, *others = laid_out(report)
         shown = [first, *(each for each in others if each["title"] == OVER_TIME)]
         context |= {

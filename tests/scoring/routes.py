@@ -15,7 +15,7 @@ from tests.scoring.tally import TALLY
 def stored_example(project, kind, **fields):
     """An analysis whose report has every kind of cell and chart."""
     report = to_data(example_report(simulated=project.simulated))
-    defaults = {"parameters": {"seed": 1}, "series": "abc", "seed": 1, "versions": {}, "result": {}}
+    defaults = {"parameters": {"seed": 1}, "series": "abc", "seed": 1, "versions": {}}
     return project.analyses.create(
         kind=kind,
         input_hash="abc",
@@ -24,8 +24,8 @@ def stored_example(project, kind, **fields):
         kept=True,
         title=report["title"],
         summary=report["summary"],
-        report=report,
-        **defaults | fields,
+        report_outline=report,
+        **defaults | {"result_outline": {}} | fields,
     )
 
 
@@ -43,7 +43,7 @@ def rules(world):
         world.project,
         "training",
         parameters={field.name: field.value() for field in form},
-        result={"error": undefined("", 0, "")},
+        result_outline={"error": undefined("", 0, "")},
     )
     scored.predictions.create(clip=world.clips[0], score=0.5, label="truthful")
     arguments = {

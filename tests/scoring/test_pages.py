@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 
 import docx
 import pytest
@@ -141,7 +142,7 @@ def test_the_api_runs_reads_and_downloads(client, project, run_jobs):
     run_jobs()
     ended = client.get(f"{API}runs/{started.json()['id']}/").json()
     one = f"{API}{ended['analysis']}/"
-    record = client.get(one).json()
+    record = json.loads(client.get(one).getvalue())
     assert (record["result"]["count"], record["stale"]) == (2, False)
     assert record["report"]["sections"][0]["title"] == "Sent"
     assert client.get(f"{one}predictions/").json()["count"] == 4

@@ -157,11 +157,11 @@ def test_new_tracks_make_a_result_stale_and_clips_without_a_window_are_left_out(
     # Tracks that differ though their summary does not, as when only the order has changed.
     before, client = Measurement.objects.get(recording__clip=clips[0]), client_of(coordinator)
     address = reverse("api-analysis", args=["pilot", first.pk])
-    assert not client.get(address).json()["stale"]
+    assert not json.loads(client.get(address).getvalue())["stale"]
     client.post(reverse("pick-faces", args=["pilot", clips[0].pk]), {"faces": [2]})
     run_jobs()
     Measurement.objects.filter(pk=before.pk).update(values=before.values)
-    assert client.get(address).json()["stale"]
+    assert json.loads(client.get(address).getvalue())["stale"]
     assert run_now(project, "training", settings).input_hash != first.input_hash
 
     default_storage.delete(Measurement.objects.get(pk=before.pk).file.name)

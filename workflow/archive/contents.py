@@ -4,6 +4,7 @@ import hashlib
 import tempfile
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from typing import Any
 
 from django.conf import settings
 from django.core.serializers.json import DjangoJSONEncoder
@@ -20,11 +21,12 @@ from projects.models import Project, User
 from projects.refusal import Refusal
 from scoring.analyses.registry import KINDS
 from scoring.analyses.revisions import ANSWERS, CLIPS, CODES, OUTCOME_VALUES
-from scoring.documents import report_of
-from scoring.downloads import record_json
+from scoring.documents import reading
+from scoring.downloads import record_of
 from scoring.freshness import Revisions
 from scoring.models import Analysis, Prediction
 from scoring.reports.flat import table_rows
+from scoring.reports.outlines import json_chunks
 from scoring.reports.terminal import as_text
 from studies import archive as judging
 from workflow.archive.clips import DataTable, Extras, attribute_names, clip_tables, media_files
@@ -109,9 +111,9 @@ def _entries(project: Project, extras: Extras, withheld: list[str]) -> Iterator[
     revisions, listed = Revisions(project), []
     for analysis in analyses.iterator(1):
         folder, stale = f"results/{analysis.pk}-{analysis.kind}", revisions.outran(analysis)
-        clean = without_quotes(analysis, unquotable)
-        clean.result = with_pseudonyms(clean.result, pseudonyms)
-        yield from _result_files(folder, clean, stale)
+        record = without_quotes(record_of(analysis, stale), unquotable)
+        record["result"] = with_pseudonyms(record["result"], pseudonyms)
+        yield from _result_files(folder, record)
         listed.append((folder, analysis.title, analysis.label, stale))
     changed = _revision(project) != before
     if extras.media:
@@ -154,17 +156,17 @@ def _predictions(analyses: QuerySet[Analysis]) -> DataTable:
         "model_error": "The share of clips of known truth that this classifier got wrong. No score "
         "is evidence that a particular person lied.",
     }
-    errors = dict(analyses.values_list("pk", "result__error__value"))
+    errors = dict(analyses.values_list("pk", "result_outline__error__value"))
     rows = Prediction.objects.filter(analysis__in=analyses).order_by("pk")
     fields = ("analysis", "model", "clip__name", "score", "label")
     scored = rows.values_list(*fields).iterator()
     return "predictions", columns, ([*row, errors[row[0]]] for row in scored)
 
 
-def _result_files(folder: str, analysis: Analysis, stale: bool) -> Iterator[Entry]:
-    report = report_of(analysis, stale)
-    yield f"{folder}/record.json", [record_json(analysis, stale)]
+def _result_files(folder: str, record: dict[str, Any]) -> Iterator[Entry]:
+    report = reading(record["report"], record["stale"])
+    yield f"{folder}/record.json", json_chunks(record)
     yield f"{folder}/report.txt", [as_text(report).encode()]
     for number, table in enumerate(report.tables(), 1):
         name = slugify(f"table {number:02} {table.title}")[:60]
-        yield f"{folder}/{name}.csv", csv_chunks(*table_rows(table, analysis.simulated))
+        yield f"{folder}/{name}.csv", csv_chunks(*table_rows(table, record["simulated"]))

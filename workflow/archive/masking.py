@@ -1,15 +1,12 @@
 """What every table and result passes through on its way into the archive."""
 
 from collections.abc import Collection, Mapping
-from copy import copy
-from dataclasses import replace
 from itertools import compress
 from typing import Any
 
 from projects.models import Project
 from scoring.analyses.registry import KINDS
-from scoring.documents import report_of
-from scoring.models import Analysis
+from scoring.reports.outlines import Long
 from scoring.reports.serial import to_data
 from scoring.reports.structure import Section
 from studies.models import Question
@@ -35,6 +32,8 @@ def pseudonymous(table: DataTable, pseudonyms: Mapping[str, str]) -> DataTable:
 
 def with_pseudonyms(data: Any, pseudonyms: Mapping[str, str]) -> Any:
     """A result, in which a speaker's code always stands under the key `speaker`."""
+    if isinstance(data, Long):
+        return data.changed(lambda piece: with_pseudonyms(piece, pseudonyms))
     if isinstance(data, list):
         return [with_pseudonyms(each, pseudonyms) for each in data]
     if not isinstance(data, dict):
@@ -60,16 +59,21 @@ def without_columns(table: DataTable, names: Collection[str]) -> DataTable:
     return stem, dict(compress(columns.items(), kept)), (list(compress(row, kept)) for row in rows)
 
 
-def without_quotes(analysis: Analysis, sources: Collection[str]) -> Analysis:
-    """An unsaved copy. A classifier's top words, and the groups that it compared, can be names."""
+def without_quotes(record: dict[str, Any], sources: Collection[str]) -> dict[str, Any]:
+    """An analysis's record. A classifier's top words, and the groups it compared, can be names."""
 
-    def masked(section: Section) -> Section:
-        if section.quotes in sources:
-            return Section(section.title, f"Left out, as this archive withholds {section.quotes}.")
-        return replace(section, details=[masked(detail) for detail in section.details])
+    def masked(sections: Any) -> Any:
+        if isinstance(sections, Long):
+            return sections.changed(masked)
+        return [
+            to_data(
+                Section(each["title"], f"Left out, as this archive withholds {each['quotes']}.")
+            )
+            if each["quotes"] in sources
+            else each | {"details": masked(each["details"])}
+            for each in sections
+        ]
 
-    report, quoted = report_of(analysis), KINDS[analysis.kind].verbatim
-    clean = copy(analysis)
-    clean.report = to_data(replace(report, sections=[masked(part) for part in report.sections]))
-    clean.result = {key: v for key, v in analysis.result.items() if quoted.get(key) not in sources}
-    return clean
+    report, quoted = record["report"], KINDS[record["kind"]].verbatim
+    result = {key: v for key, v in record["result"].items() if quoted.get(key) not in sources}
+    return record | {"result": result, "report": report | {"sections": masked(report["sections"])}}

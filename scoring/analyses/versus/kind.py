@@ -108,7 +108,7 @@ def _too_large(project: Project, condition: str) -> str:
 
 
 def _classifier(project: Project, pk: str) -> Classifier:
-    run = project.analyses.unerased().defer("report").filter(pk=pk).first()
+    run = project.analyses.unerased().defer("report_outline").filter(pk=pk).first()
     if run is None:
         raise Refusal("A run that this compares has been deleted. Choose another classifier.")
     rows = run.predictions.order_by("clip__key").values_list("clip__name", "score", "label")
@@ -120,7 +120,7 @@ def _classifier(project: Project, pk: str) -> Classifier:
     if run.parameters["holdout"] == "clip":
         warnings.append("speakers were not held out, so it can score by recognising people.")
     if run.kind == "training":
-        features, method = run.result["features"], run.result["method"]
+        features, method = run.result_outline["features"], run.result_outline["method"]
         return trained_classifier(run.label, features, predictions, method, warnings)
     reads = f"{Condition(_SEES[run.parameters['sees']]).label.lower()}, as stated on import"
     return Classifier(run.label, reads, False, predictions, warnings)

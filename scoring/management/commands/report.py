@@ -14,9 +14,10 @@ from projects.refusal import Refusal
 from scoring.analyses.registry import KINDS
 from scoring.analyses.sentences import listed
 from scoring.documents import WRITERS, report_of
-from scoring.downloads import record_json
+from scoring.downloads import record_of
 from scoring.models import Analysis
 from scoring.reports.flat import LONG_HEADER, long_rows
+from scoring.reports.outlines import json_chunks
 from scoring.reports.terminal import as_text
 from scoring.running import run_now
 
@@ -67,7 +68,7 @@ class Command(ProductCommand):
 def _save(analysis: Analysis, path: Path) -> None:
     format, report, content = SUFFIXES[path.suffix.lower()], report_of(analysis), BytesIO()
     if format == "json":
-        content.write(record_json(analysis, stale=False))
+        content.writelines(json_chunks(record_of(analysis, stale=False)))
     elif format == "csv":
         content.writelines(csv_chunks(LONG_HEADER, long_rows(report)))
     else:

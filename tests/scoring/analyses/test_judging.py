@@ -176,7 +176,7 @@ def test_erasing_a_judge_leaves_markers_in_place_of_what_held_their_data(
     for analysis in held:
         page = client.get(analysis.get_absolute_url()).text
         assert "This result was deleted" in page
-        assert "J00" not in page + client.get(f"{API}{analysis.pk}/").text
+        assert "J00" not in page + client.get(f"{API}{analysis.pk}/").getvalue().decode()
     assert all(project.analyses.get(pk=kept.pk).result for kept in (earlier, unrelated))
 
     rerun(held[0], None)
