@@ -6,6 +6,7 @@ from itertools import product
 
 from benchmarks.harness import Figure
 from benchmarks.pages.commands import score_every_clip, timed_commands, untimed_commands
+from benchmarks.pages.errands import errand_seconds
 from benchmarks.pages.filling import filled
 from benchmarks.pages.visits import reading_visits, writing_visits
 from benchmarks.pages.web import DOWNLOAD_SECONDS, Timing, serving
@@ -28,6 +29,7 @@ def figures() -> Iterator[Figure]:
         draw_charts(project)
     pages: dict[int, dict[str, Timing]] = {size: {} for size in SIZES}
     timed, failed, memory = set(), set(), []
+    errands: dict[str, float] = {}
     with serving() as web:
         for writing, size in product((False, True), SIZES):
             print(f"{'Writing' if writing else 'Reading'} on {size:,} clips", file=sys.stderr)
@@ -38,6 +40,11 @@ def figures() -> Iterator[Figure]:
                 pages[size] |= found
                 if size == LARGE:
                     (timed if found else failed).add(route)
+                    errands |= {
+                        name: errand_seconds(**timing.errand)
+                        for name, timing in found.items()
+                        if timing.errand and " api-" in name
+                    }
             memory.append(web.peak)
 
     print(f"\nCommands, on {LARGE:,} clips and, in brackets, on {SMALL}")
@@ -49,6 +56,9 @@ def figures() -> Iterator[Figure]:
                 print(f"    on {size:,} clips: {problem}")
     problems = [problem for each in commands.values() for _, problem in each.values()]
     yield Figure("Commands that crash", sum(x.startswith("crashed") for x in problems), at_most=0)
+    print(f"\nWhat requests leave to a worker, on {LARGE:,} clips")
+    for name in sorted(errands, key=errands.__getitem__, reverse=True):
+        yield Figure(name, errands[name], "s")
     yield from _page_figures(pages[SMALL], pages[LARGE])
     untimed = sorted([*untimed_commands(), *untimed_routes(timed, failed)])
     yield Figure(

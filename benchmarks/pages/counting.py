@@ -38,14 +38,25 @@ def started(environ, **signal):
     connection.execute_wrappers[:] = [noted]
 
 
+def deferred():
+    """The arguments of the errand that this request left to a worker, if it did."""
+    from jobs.models import ERRAND, Job  # needs Django to be set up
+
+    if not connection.needs_rollback:
+        waiting = Job.objects.filter(state="queued", queue="errands", function=ERRAND)
+        return waiting.values_list("arguments", flat=True).last()
+
+
 def finished(**signal):
     cpu = time.thread_time() - request.began
     connection.execute_wrappers.clear()
+    errand = None
     if request.undo:
+        errand = deferred()
         transaction.set_rollback(True)
         request.undo.__exit__(None, None, None)
     line = {"cpu": cpu, "queries": len(request.queries), "slowest": sorted(request.queries)[-4:]}
-    line["wrote"] = request.wrote
+    line |= {"wrote": request.wrote, "errand": errand}
     with Path(os.environ["REQUEST_LOG"]).open("a") as log:
         print(json.dumps(line), file=log)
 

@@ -43,6 +43,7 @@ class Timing:
     paged: bool
     streamed: bool
     wrote: bool
+    errand: dict[str, Any] | None
 
     @property
     def answered(self) -> bool:
