@@ -17,10 +17,11 @@ from django.urls import reverse
 from django.utils.module_loading import import_string
 
 from jobs.arguments import packed, unpacked
-from jobs.models import ERRAND, Job, Queue
+from jobs.models import ERRAND, Job, Queue, State
 from jobs.queue import enqueue
 from jobs.running import Run
-from projects.models import Project
+from projects.models import Membership, Project, Role
+from projects.refusal import Conflict
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -44,8 +45,9 @@ class _TooMany(Exception):
 def errand(title: str, *, then: str = "") -> Callable[[Callable[P, T]], Callable[P, T]]:
     """Make an action atomic and deferrable. Its first argument is a project, or a record of one.
 
-    Whoever waited goes on to the project's route `then`, or else to the page of the record that
-    the action returned or was given. They are shown the text that it returned.
+    The second is the user or member who asks. After waiting, they go on to the project's route
+    `then`, or else to the page of the record that the action returned or was given. They are shown
+    the text that it returned.
     """
 
     def decorate(action: Callable[P, T]) -> Callable[P, T]:
@@ -81,10 +83,13 @@ def at(place: int) -> Iterator[None]:
         _place.reset(before)
 
 
-def carry_out(run: Run, action: str, given: Any) -> None:
+def carry_out(run: Run, action: str, given: Any, role: Role) -> None:
     """The job. The action commits with it, so that an interruption cannot repeat it."""
     with run.finishing():
         args, kwargs = unpacked(given)
+        asker = _asker(run.project, args)
+        if not (asker.active and asker.has_role(role)):
+            raise Conflict(f"{asker} asked for this, and is no longer the project’s {role}.")
         done: Any = import_string(action)(*args, **kwargs)
         run.job.result = outcome = run.job.result or {}
         if isinstance(done, str):
@@ -96,10 +101,17 @@ def carry_out(run: Run, action: str, given: Any) -> None:
 @transaction.atomic
 def _enqueue(title: str, then: str, action: str, args: Any, kwargs: Any) -> Job:
     project = args[0] if isinstance(args[0], Project) else args[0].project
-    arguments = {"action": action, "given": packed([args, kwargs])}
+    role = _asker(project, args).role
+    arguments = {"action": action, "given": packed([args, kwargs]), "role": role}
     key = hashlib.sha256(repr(arguments).encode()).hexdigest()  # against a double click
+    # Asking again after something else is no double click, and must come after that.
+    project.jobs.filter(function=ERRAND, state=State.QUEUED).exclude(key=key).update(key="")
     job = enqueue(project, title, ERRAND, arguments, queue=Queue.ERRANDS, key=key)
     page = reverse(then, args=[project.slug]) if then else args[0].get_absolute_url()
     job.result = {"page": page}
     Job.objects.filter(pk=job.pk, result__isnull=True).update(result=job.result)
     return job
+
+
+def _asker(project: Project, args: Any) -> Membership:
+    return args[1] if isinstance(args[1], Membership) else project.memberships.get(user=args[1])

@@ -68,6 +68,8 @@ def cancel(job: Job, actor: User | None = None) -> None:
     active = Job.objects.filter(pk=job.pk, state__in=ACTIVE)
     if not active.update(state=State.CANCELLED, message="", finished_at=timezone.now()):
         raise Conflict("This job has already ended.")
+    if job.is_errand:  # what was typed may name someone who has been erased while it waited
+        Job.objects.filter(pk=job.pk).update(arguments={}, key="")
     if actor:
         audit.record(job.project, actor, f"cancelled the job “{job.title}”")
 

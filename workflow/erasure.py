@@ -150,7 +150,7 @@ def _clear_imports(project: Project, typed: list[str], since: datetime | None) -
 
 def _strike_from_jobs(project: Project, names: Names) -> None:
     ended = project.jobs.exclude(state__in=ACTIVE).exclude(function=ANALYSE)
-    ended.filter(function=ERRAND).update(arguments={}, key="")  # a cancelled one still has them
+    ended.filter(function=ERRAND).update(arguments={}, key="")  # one whose worker died has them
     quoting = [
         pk for pk, result in ended.values_list("pk", "result") if names.occur_in_data(result)
     ]

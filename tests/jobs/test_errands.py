@@ -20,6 +20,7 @@ from scoring.measuring.batches import MEASURE
 from studies.building import create_study
 from tests.factories import client_of, make_clips, make_member
 from tests.test_permissions import world  # noqa: F401
+from workflow.erasure import erase_speaker
 
 
 @pytest.fixture
@@ -158,10 +159,18 @@ def test_an_erasure_leaves_no_typed_name_among_the_jobs(admin, large, run_jobs):
     speaker, client = make_clips(admin.project, 2)[0].speaker, client_of(admin)
     address = reverse("erase-speaker", args=["pilot", speaker.pk])
     client.post(address, {"confirm": speaker.code})
-    client.post(reverse("cancel-job", args=["pilot", Job.objects.get().pk]))
+    Job.objects.update(state="failed")  # as after three interruptions
     assert speaker.code in str(list(Job.objects.values()))
     client.post(address, {"confirm": speaker.code})
     run_jobs()
+    assert speaker.code not in str(list(Job.objects.values()))
+
+
+def test_nor_does_one_that_is_cancelled_as_the_speaker_has_gone_meanwhile(admin, large):
+    speaker, client = make_clips(admin.project, 2)[0].speaker, client_of(admin)
+    client.post(reverse("erase-speaker", args=["pilot", speaker.pk]), {"confirm": speaker.code})
+    erase_speaker(speaker, None, speaker.code)
+    client.post(reverse("cancel-job", args=["pilot", Job.objects.get().pk]))
     assert speaker.code not in str(list(Job.objects.values()))
 
 
@@ -179,3 +188,24 @@ def test_a_coordinator_waits_for_a_large_launch_and_then_sees_the_study(site, vi
     expect(page.get_by_text("Done: launch the study.")).to_be_visible(timeout=30_000)
     assert page.url == site.url + study.get_absolute_url()
     assert Project.objects.get().studies.get().stimuli.count() == errands.ROWS_AT_ONCE + 1
+
+
+def test_of_several_waiting_changes_the_last_one_holds(world, large, run_jobs):  # noqa: F811
+    study = world.project.studies.get(pk=world.rules["study-cells"].arguments["study_id"])
+    client, address = client_of(world.admin), reverse("api-study", args=["pilot", study.pk])
+    for seconds in (1.5, 3, 1.5):
+        reply = client.patch(address, {"exclude_faster_than": seconds}, "application/json")
+        assert reply.status_code == 202
+    complete(Job.objects.filter(function=ERRAND), quietly=True)
+    study.refresh_from_db()
+    assert study.exclude_faster_than == 1.5
+
+
+@pytest.mark.parametrize("change", [{"active": False}, {"role": "coordinator"}])
+def test_it_is_not_done_for_someone_who_has_lost_their_role(admin, large, run_jobs, change):
+    make_clips(admin.project, 2)
+    address = reverse("delete-project", args=["pilot"])
+    client_of(admin).post(address, {"confirm": admin.project.name})
+    admin.project.memberships.filter(pk=admin.pk).update(**change)
+    run_jobs()
+    assert Project.objects.exists() and "no longer" in Job.objects.get().message
