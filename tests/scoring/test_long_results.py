@@ -9,13 +9,16 @@ import pytest
 from django.db import transaction
 from django.urls import reverse
 
+from jobs.queue import enqueue
 from scoring.documents import report_of
 from scoring.models import Analysis, Part
 from scoring.reports import outlines
-from scoring.running import run_now
+from scoring.running import ANALYSE, run_now
 from studies.erasure import erase
 from tests.factories import client_of, make_clips
 from tests.scoring.studies import code, judge
+from workflow.archive.clips import Extras
+from workflow.archive.contents import export_archive
 
 CLIPS = 48
 CLOCK = re.compile(r'Computed on .*? with seed|"created_at": ".*?"|"id": \d+')
@@ -74,3 +77,21 @@ def test_an_erasure_takes_the_parts_too(project, study, cut):
     assert run_now(project, "judges").parts.exists()
     erase(study.participants.first())
     assert Analysis.objects.get().result == {} and not Part.objects.exists()
+
+
+def test_refreshes_leave_the_result_that_an_archive_is_reading(project, study, cut, run_jobs):
+    cut()
+    analysis = run_now(project, "judges")
+    Analysis.objects.update(kept=False)  # as a refresh leaves it
+    packed, chunks = b"", export_archive(project, None, Extras())
+    while b"record.json" not in packed:
+        packed += next(chunks)
+    for clip in project.clips.all()[:2]:
+        project.clips.filter(pk=clip.pk).update(truth="")
+        arguments = {"kind": "judges", "parameters": analysis.parameters, "refresh_for": ""}
+        enqueue(project, "Refresh", ANALYSE, arguments)
+        run_jobs()
+    assert Analysis.objects.latest("pk").pk == analysis.pk + 2
+    archive = ZipFile(io.BytesIO(packed + b"".join(chunks)))
+    record = next(name for name in archive.namelist() if name.endswith("record.json"))
+    assert json.loads(archive.read(record))["id"] == analysis.pk

@@ -143,7 +143,9 @@ def _archived(project: Project) -> QuerySet[Analysis]:
     analyses = project.analyses.filter(kind__in=[name for name in KINDS if KINDS[name].watches])
     wanted = analyses.filter(Q(kept=True) | Q(pk__in=analyses.current().values("pk")))
     # Fixed now, so that every file lists the same ones.
-    return project.analyses.filter(pk__in=list(wanted.values_list("pk", flat=True))).order_by("pk")
+    fixed = project.analyses.filter(pk__in=list(wanted.values_list("pk", flat=True)))
+    fixed.filter(kept=False).update(kept=True)  # or a refresh could delete one as it is being read
+    return fixed.order_by("pk")
 
 
 def _predictions(analyses: QuerySet[Analysis]) -> DataTable:
