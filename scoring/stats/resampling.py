@@ -12,7 +12,14 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from scipy.special import stdtr, stdtridf
 
-from scoring.stats.estimate import Contrast, Estimate, bounded, undefined, without_interval
+from scoring.stats.estimate import (
+    MOST_UNITS,
+    Contrast,
+    Estimate,
+    bounded,
+    undefined,
+    without_interval,
+)
 from scoring.stats.intervals import (
     Floats,
     critical_t,
@@ -26,7 +33,6 @@ NOTHING = "There is nothing to compute it from."
 ONE_SPEAKER = "An interval needs at least two speakers."
 ONE_CLASS = "It needs both deceptive and truthful clips."
 _NUMBERS_AT_ONCE = 2_000_000
-_MOST_UNITS = 5000
 _AUC_BINS = 500
 
 
@@ -71,7 +77,7 @@ class Bootstrap:
         self.resamples = resamples or resamples_for(len(self._speaker))
         random = np.random.default_rng(seed)
         self._speaker_draw, self._judge_draw = (
-            pooled(unit, _MOST_UNITS, random) for unit in (self._speaker, self._judge)
+            pooled(unit, MOST_UNITS, random) for unit in (self._speaker, self._judge)
         )
         self._speaker_weights, self._judge_weights = (
             random.standard_exponential((unit.max(initial=0) + 1, self.resamples), np.float32)
