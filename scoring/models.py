@@ -63,7 +63,7 @@ class Analysis(models.Model):
     title = models.TextField()
     summary = models.TextField()
     result_outline = OrderedJSONField()
-    report_outline = models.JSONField()
+    report_outline = OrderedJSONField()
 
     objects = AnalysisQuerySet.as_manager()
 

@@ -36,7 +36,7 @@ class Migration(migrations.Migration):
                 ('title', models.TextField()),
                 ('summary', models.TextField()),
                 ('result_outline', scoring.models.OrderedJSONField()),
-                ('report_outline', models.JSONField()),
+                ('report_outline', scoring.models.OrderedJSONField()),
                 ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='analyses', to='projects.project')),
             ],
         ),
