@@ -20,7 +20,7 @@ from jobs.arguments import packed, unpacked
 from jobs.models import ERRAND, Job, Queue, State
 from jobs.queue import enqueue
 from jobs.running import Run
-from projects.models import Membership, Project, Role
+from projects.models import Membership, Project
 from projects.refusal import Conflict
 
 P = ParamSpec("P")
@@ -83,15 +83,15 @@ def at(place: int) -> Iterator[None]:
         _place.reset(before)
 
 
-def carry_out(run: Run, action: str, given: Any, role: Role) -> None:
+def carry_out(run: Run, action: str, given: Any) -> None:
     """The job. The action commits with it, so that an interruption cannot repeat it."""
     with run.finishing():
         args, kwargs = unpacked(given)
-        asker = _asker(run.project, args)
+        run.job.result = outcome = run.job.result or {}
+        asker, role = _asker(run.project, args), outcome.pop("role")
         if not (asker.active and asker.has_role(role)):
             raise Conflict(f"{asker} asked for this, and is no longer the project’s {role}.")
         done: Any = import_string(action)(*args, **kwargs)
-        run.job.result = outcome = run.job.result or {}
         if isinstance(done, str):
             outcome["detail"] = done
         elif hasattr(done, "get_absolute_url"):
@@ -101,14 +101,13 @@ def carry_out(run: Run, action: str, given: Any, role: Role) -> None:
 @transaction.atomic
 def _enqueue(title: str, then: str, action: str, args: Any, kwargs: Any) -> Job:
     project = args[0] if isinstance(args[0], Project) else args[0].project
-    role = _asker(project, args).role
-    arguments = {"action": action, "given": packed([args, kwargs]), "role": role}
+    arguments = {"action": action, "given": packed([args, kwargs])}
     key = hashlib.sha256(repr(arguments).encode()).hexdigest()  # against a double click
     # Asking again after something else is no double click, and must come after that.
     project.jobs.filter(function=ERRAND, state=State.QUEUED).exclude(key=key).update(key="")
     job = enqueue(project, title, ERRAND, arguments, queue=Queue.ERRANDS, key=key)
     page = reverse(then, args=[project.slug]) if then else args[0].get_absolute_url()
-    job.result = {"page": page}
+    job.result = {"page": page, "role": _asker(project, args).role}
     Job.objects.filter(pk=job.pk, result__isnull=True).update(result=job.result)
     return job
 
