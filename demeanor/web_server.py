@@ -17,6 +17,7 @@ from waitress.task import WSGITask
 from projects import limits
 
 THREADS = 8
+BUFFER_BYTES = 2 * limits.MB
 HEAVY_SECONDS = 0.06  # well above a judge's request, as collecting garbage would slow a crowd
 GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 M_MMAP_THRESHOLD, M_ARENA_MAX = -3, -8
@@ -47,6 +48,12 @@ class _Task(WSGITask):
 
 class _Channel(HTTPChannel):
     task_class = _Task
+
+    def write_soon(self, data: Any) -> int:
+        """A buffer keeps what has been sent until waitress begins another, at 16 MB."""
+        if self.current_outbuf_count > BUFFER_BYTES:
+            self.current_outbuf_count = self.adj.outbuf_high_watermark
+        return super().write_soon(data)
 
 
 def leave_out_unused() -> None:

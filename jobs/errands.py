@@ -12,7 +12,7 @@ from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 from django.urls import reverse
 from django.utils.module_loading import import_string
 
@@ -20,7 +20,7 @@ from jobs.arguments import packed, unpacked
 from jobs.models import ERRAND, Job, Queue, State
 from jobs.queue import enqueue
 from jobs.running import Run
-from projects.models import Membership, Project
+from projects.models import AuditEvent, Membership, Project
 from projects.refusal import Conflict
 
 P = ParamSpec("P")
@@ -47,7 +47,7 @@ def errand(title: str, *, then: str = "") -> Callable[[Callable[P, T]], Callable
 
     The second is the user or member who asks. After waiting, they go on to the project's route
     `then`, or else to the page of the record that the action returned or was given. They are shown
-    the text that it returned.
+    the text that it returned, or else what it wrote in the audit trail.
     """
 
     def decorate(action: Callable[P, T]) -> Callable[P, T]:
@@ -91,25 +91,26 @@ def carry_out(run: Run, action: str, given: Any) -> None:
         asker, role = _asker(run.project, args), outcome.pop("role")
         if not (asker.active and asker.has_role(role)):
             raise Conflict(f"{asker} asked for this, and is no longer the project’s {role}.")
+        trail = AuditEvent.objects.filter(project=run.job.project_id, actor=asker.user_id)
+        earlier = trail.aggregate(last=Max("pk", default=0))["last"]
         done: Any = import_string(action)(*args, **kwargs)
+        if deeds := "; ".join(trail.filter(pk__gt=earlier).values_list("text", flat=True)):
+            outcome["detail"] = f"Done: {deeds}."
         if isinstance(done, str):
             outcome["detail"] = done
         elif hasattr(done, "get_absolute_url"):
             outcome |= {"id": done.pk, "page": done.get_absolute_url()}
 
 
-@transaction.atomic
 def _enqueue(title: str, then: str, action: str, args: Any, kwargs: Any) -> Job:
     project = args[0] if isinstance(args[0], Project) else args[0].project
     arguments = {"action": action, "given": packed([args, kwargs])}
     key = hashlib.sha256(repr(arguments).encode()).hexdigest()  # against a double click
     # Asking again after something else is no double click, and must come after that.
     project.jobs.filter(function=ERRAND, state=State.QUEUED).exclude(key=key).update(key="")
-    job = enqueue(project, title, ERRAND, arguments, queue=Queue.ERRANDS, key=key)
     page = reverse(then, args=[project.slug]) if then else args[0].get_absolute_url()
-    job.result = {"page": page, "role": _asker(project, args).role}
-    Job.objects.filter(pk=job.pk, result__isnull=True).update(result=job.result)
-    return job
+    known = {"page": page, "role": _asker(project, args).role}
+    return enqueue(project, title, ERRAND, arguments, queue=Queue.ERRANDS, key=key, result=known)
 
 
 def _asker(project: Project, args: Any) -> Membership:

@@ -23,11 +23,13 @@ def enqueue(
     key: str = "",
     delay: timedelta = timedelta(),
     patient: bool = False,
+    result: dict[str, Any] | None = None,
 ) -> Job:
     """Have a worker call `function(run, **arguments)`, where `run` is a `jobs.running.Run`.
 
     The function is named by its dotted path, so that only workers import its libraries. While
     a job with the same `key` is still waiting, that job is returned and none is added.
+    `result` is as much of its result as is known beforehand.
     """
     start = timezone.now() + delay
     job = project.jobs.filter(state=State.QUEUED, key=key).first() if key else None
@@ -40,6 +42,7 @@ def enqueue(
             key=key,
             not_before=start,
             patient=patient,
+            result=result,
         )
     elif start < job.not_before:
         job.not_before = start

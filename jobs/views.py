@@ -39,7 +39,7 @@ def errand(request: HttpRequest, membership: Membership, job_id: int) -> HttpRes
     if job.state != State.DONE:
         return render(request, "jobs/errand.html", {"job": job})
     outcome = job.result or {}
-    messages.success(request, outcome.get("detail") or f"Done: {job.title.lower()}.")
+    messages.success(request, outcome.get("detail") or "There was nothing to change.")
     return redirect(outcome.get("page") or membership.project)
 
 

@@ -131,7 +131,8 @@ def test_nothing_changes_until_the_job_runs_and_a_double_click_is_one_job(
     run_jobs()
     made = Round.objects.get()
     outcome = client.get(first["Location"]).json()["outcome"]
-    assert outcome == {"id": made.pk, "page": made.get_absolute_url()}
+    detail = "Done: created the round “New”: 2 clips, 0 of them shared."
+    assert outcome == {"id": made.pk, "page": made.get_absolute_url(), "detail": detail}
 
 
 def test_a_refusal_in_the_worker_is_shown_and_cannot_be_retried(admin, media, large, run_jobs):
@@ -185,7 +186,7 @@ def test_a_coordinator_waits_for_a_large_launch_and_then_sees_the_study(site, vi
     study = create_study(admin.project, None, "Large", clips_per_judge=5)
     page = visit(site.url + study.get_absolute_url(), admin)
     page.get_by_role("button", name="Launch").click()
-    expect(page.get_by_text("Done: launch the study.")).to_be_visible(timeout=30_000)
+    expect(page.get_by_text("Done: launched the study “Large”.")).to_be_visible(timeout=30_000)
     assert page.url == site.url + study.get_absolute_url()
     assert Project.objects.get().studies.get().stimuli.count() == errands.ROWS_AT_ONCE + 1
 
