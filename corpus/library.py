@@ -20,7 +20,9 @@ MEDIA_STATES = {
 }
 # Emptying a transcript is a person's work too, and leaves a version that says so.
 WITHOUT_A_PERSONS_TRANSCRIPT = Q(
-    ~Exists(Transcript.objects.filter(clip=OuterRef("pk"), machine=False))
+    # The first follows from the second, and rules out most clips sooner.
+    Q(transcript=None) | Q(transcript__in=Transcript.objects.filter(machine=True)),
+    ~Exists(Transcript.objects.filter(clip=OuterRef("pk"), machine=False)),
 )
 
 

@@ -223,6 +223,9 @@ class Outcome(models.Model):
                 for owner in ("speaker", "clip")
             ),
         ]
+        indexes = [
+            models.Index(fields=["project", "key", "clip", "current", "value", "source", "name"])
+        ]
 
 
 class OutcomeImport(StagedTable):

@@ -202,4 +202,8 @@ class Migration(migrations.Migration):
             model_name='clip',
             constraint=models.UniqueConstraint(models.F('project'), models.F('key'), name='one_clip_per_name'),
         ),
+        migrations.AddIndex(
+            model_name='outcome',
+            index=models.Index(fields=['project', 'key', 'clip', 'current', 'value', 'source', 'name'], name='corpus_outc_project_8db50c_idx'),
+        ),
     ]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Avg, Count, Max, Min, Q, QuerySet
+from django.db.models import Avg, Count, Max, Min, Q, QuerySet, Value
 from django.http import Http404
 
 from corpus.models import Outcome, Source
@@ -47,20 +47,13 @@ def records_of(project: Project, outcome: Summary) -> QuerySet[Outcome]:
 def summaries(project: Project, **among: Any) -> list[Summary]:
     """In the order in which they were first stored, which is that of a table or questionnaire."""
     now = Q(current=True, value__isnull=False)
-    rows: Any = (
-        project.outcomes.filter(**among)
-        .annotate(per_speaker=Q(clip__isnull=True))
-        .values("key", "per_speaker")
-        .annotate(
-            first=Min("pk"),
-            title=Min("name"),
-            count=Count("pk", filter=now),
-            mean=Avg("value", filter=now),
-            lowest=Min("value", filter=now),
-            highest=Max("value", filter=now),
-            **{f"from_{n}": Count("pk", filter=now & Q(source=s)) for n, s in enumerate(Source)},
-        )
-        .order_by("first")
+    rows = _by_outcome(
+        project.outcomes.filter(**among),
+        count=Count("pk", filter=now),
+        mean=Avg("value", filter=now),
+        lowest=Min("value", filter=now),
+        highest=Max("value", filter=now),
+        **{f"from_{n}": Count("pk", filter=now & Q(source=s)) for n, s in enumerate(Source)},
     )
     return [
         Summary(
@@ -78,13 +71,19 @@ def summaries(project: Project, **among: Any) -> list[Summary]:
 
 def names_with_values(project: Project) -> list[tuple[str, bool]]:
     """Each with whether it belongs to speakers, in the order of `summaries`, in half its time."""
-    rows = (
-        project.outcomes.annotate(per_speaker=Q(clip__isnull=True))
-        .values("key", "per_speaker")
-        .annotate(first=Min("pk"), title=Min("name"), count=Count("value", filter=Q(current=True)))
-        .filter(count__gt=0)
+    rows = _by_outcome(project.outcomes.all(), count=Count("value", filter=Q(current=True)))
+    return [(row["title"], row["per_speaker"]) for row in rows if row["count"]]
+
+
+def _by_outcome(records: QuerySet[Outcome], **totals: Any) -> QuerySet[Outcome, Any]:
+    """Speakers' and clips' apart, so that the database reads each from an index without sorting."""
+    speakers, clips = (
+        records.filter(clip__isnull=own)
+        .values("key")
+        .annotate(per_speaker=Value(own), first=Min("pk"), title=Min("name"), **totals)
+        for own in (True, False)
     )
-    return list(rows.order_by("first").values_list("title", "per_speaker"))
+    return speakers.union(clips, all=True).order_by("first")
 
 
 def outcome_of(project: Project, outcome_id: int) -> Summary:

@@ -85,13 +85,14 @@ def statuses(project: Project, steps: Collection[Step] = STEPS.values()) -> list
     """Counted for all steps at once, and only the clips with a problem are named."""
     found = {step.name: Status(step) for step in steps}
     totals = project.clips.aggregate(**{s.name: Count("pk", _applies(s)) for s in steps})
+    needed = [step for step in steps if totals[step.name]]
     asked = {
-        f"{step.name}/{state}": Count("pk", Q(own__step=step.name) & holds & _applies(step))
-        for step in steps
+        f"{step.name}/{state}": Count("pk", Q(own__step=step.name) & holds)
+        for step in needed
         for state, holds in _states(project, step).items()
-        if totals[step.name]
     }
-    clips = project.clips.annotate(own=FilteredRelation(MEASUREMENTS)).filter(own__isnull=False)
+    theirs = Q(*(Q(own__step=step.name) & _applies(step) for step in needed), _connector=Q.OR)
+    clips = project.clips.annotate(own=FilteredRelation(MEASUREMENTS)).filter(theirs)
     for key, number in clips.aggregate(**asked).items():
         name, state = key.split("/")
         found[name].counts[state] = number
