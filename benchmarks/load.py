@@ -138,7 +138,7 @@ def under_load(
 
 @contextmanager
 def busy_workers(stack: Any) -> Iterator[list[set[str]]]:
-    """Keeps both queues supplied. Gives, for each second, the queues that had a job running."""
+    """Keeps two queues supplied. Gives, for each second, the queues that had a job running."""
     project, chance = make_project("busy"), random.Random(1)
     make_clips(project, 400, speakers=100)
     texts = list(Transcript.objects.filter(clip__project=project))
@@ -161,7 +161,7 @@ def busy_workers(stack: Any) -> Iterator[list[set[str]]]:
             samples.append(supply())
         connection.close()
 
-    until(lambda: len(supply()) == len(Queue))
+    until(lambda: supply() == {Queue.MEDIA, Queue.GENERAL})
     (supplier := threading.Thread(target=keep_supplying)).start()
     try:
         yield samples
