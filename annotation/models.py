@@ -10,6 +10,7 @@ from annotation.categories import Category, in_words
 from corpus.models import Clip, Recording
 from jobs.staging import StagedImport
 from projects.models import Membership, Project
+from projects.prepared import update_row
 
 
 class Scheme(models.Model):
@@ -107,7 +108,7 @@ class Round(models.Model):
         return self.source in (Source.HUMAN, Source.ASSISTED)
 
     def touch(self) -> None:
-        Round.objects.filter(pk=self.pk).update(revision=F("revision") + 1)
+        update_row(self, raising="revision")
 
 
 class PracticeClip(models.Model):

@@ -20,7 +20,7 @@ from annotation.categories import Span, clean_codes, clean_spans, dominant_codes
 from annotation.models import Assignment, EarlierCoding, Round, Seat, Source, State
 from projects import limits
 from projects.models import Membership
-from projects.prepared import prepared
+from projects.prepared import prepared, update_row
 from projects.refusal import Conflict, Refusal
 
 OUTCOMES = {"draft": None, "submit": State.DONE, "flag": State.FLAGGED}
@@ -168,8 +168,8 @@ def _write(
     if first and not final:
         changes["position"] = 0  # so that a reload returns to it
     elif first and not assignment.attempt:
-        changes["position"] = seat.finished = seat.finished + 1
-        seat.save(update_fields=["finished"])
+        update_row(seat, finished=seat.finished + 1)
+        changes["position"] = seat.finished
     elif news and not first:
         EarlierCoding.of(assignment).save()
     if news:
@@ -179,9 +179,7 @@ def _write(
             "submitted_at": timezone.now(),
             "locked": bool(assignment.attempt),  # feedback is about to show the answers
         }
-    for name, value in changes.items():
-        setattr(assignment, name, value)
-    assignment.save(update_fields=[*changes, "recording"])
+    update_row(assignment, **changes, recording_id=assignment.recording_id)
     if news and assignment.attempt:
         marking.mark_attempt(seat)
     elif news:

@@ -38,7 +38,10 @@ def prepared(build: Callable[P, Iterable[Row]]) -> Callable[P, list[Row]]:
         kinds = (parameter.annotation for parameter in signature.parameters.values())
         queryset: Any = build(*(_Argument(*each) for each in enumerate(kinds)))  # type: ignore[arg-type,call-arg]
         compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
-        return queryset, compiler, *compiler.as_sql()
+        sql, parameters = compiler.as_sql()
+        converters = compiler.get_converters([column for column, *_ in compiler.select])
+        compiler.get_converters = lambda columns: converters
+        return queryset, compiler, sql, parameters
 
     def run(*args: P.args, **kwargs: P.kwargs) -> list[Row]:
         queryset, compiler, sql, parameters = compiled()
@@ -56,3 +59,22 @@ def prepared(build: Callable[P, Iterable[Row]]) -> Callable[P, list[Row]]:
         return list(queryset)
 
     return run
+
+
+def update_row(row: models.Model, *, raising: str = "", **values: Any) -> None:
+    """Store `values` in the row and its instance. `raising` names a counter to raise in the row."""
+    statement, fields = _update(type(row), tuple(values), raising)
+    database = connections[DEFAULT_DB_ALIAS]
+    given = zip(fields, [*values.values(), row.pk], strict=True)
+    with database.cursor() as cursor:
+        cursor.execute(statement, [field.get_db_prep_save(x, database) for field, x in given])
+    vars(row).update(values)
+
+
+@cache
+def _update(model: type[models.Model], names: tuple[str, ...], raising: str) -> tuple[str, Any]:
+    quote, meta = connections[DEFAULT_DB_ALIAS].ops.quote_name, model._meta
+    fields: list[Any] = [*map(meta.get_field, names), meta.pk]
+    *changes, which = (f"{quote(field.column)} = %s" for field in fields)
+    changes += [f"{quote(raising)} = {quote(raising)} + 1"] * bool(raising)
+    return f"UPDATE {quote(meta.db_table)} SET {', '.join(changes)} WHERE {which}", fields

@@ -10,6 +10,7 @@ from django.db import transaction
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
+from projects.prepared import update_row
 from projects.refusal import Conflict, Refusal
 from studies import exclusion, screens, slots
 from studies.beeps import COUNTS
@@ -81,7 +82,7 @@ def advance(known: Participant, report: Report | None = None) -> dict[str, Any]:
             raise TooEarly("This answer overtook earlier ones. Send it again.")
         participant.completed_at = now
     participant.seen_at = now
-    participant.save(update_fields=PROGRESS)
+    update_row(participant, **{name: getattr(participant, name) for name in PROGRESS})
 
     # A closed study issues nothing more, but still takes the answers that were on their way.
     closed = study.state == State.CLOSED and not participant.preview
@@ -114,29 +115,27 @@ def _store(
     participant: Participant, trial: Shown, report: Report, asked: list[Asked], now: datetime
 ) -> bool:
     """Whether the trial is now closed."""
-    row = Trial.objects.filter(pk=trial.pk)
     if trial.has_media and report.failures > trial.playback_failures:
         participant.playback_failures += report.failures - trial.playback_failures
-        trial.playback_failures = report.failures
-        row.update(playback_failures=report.failures)
+        update_row(trial, playback_failures=report.failures)
     if report.skipped:
         needed = screens.failures_before_skip(participant, trial)
         if needed is None or trial.playback_failures < needed:
             raise Refusal("Only a recording that keeps failing can be skipped.")
-        row.update(answered_at=now)
+        update_row(trial, answered_at=now)
         participant.skipped += trial.kind == Kind.JUDGMENT
     elif report.responses is None:
         return False
     elif trial.kind == Kind.PROMPT:
         require_stored(participant, trial, report.responses)
-        row.update(answered_at=now, **report.measures)
+        update_row(trial, answered_at=now, **report.measures)
     else:
         given = checked(asked, report.responses)
         if trial.kind == Kind.SOUND_CHECK and given["beeps"] != int(trial.expected):
             _redraw_beeps(trial)
             return False
         _require_exposure(participant, trial, report, now)
-        row.update(answered_at=now, **report.measures, **_columns(participant, trial, given))
+        update_row(trial, answered_at=now, **report.measures, **_columns(participant, trial, given))
     participant.position = trial.position + 1
     participant.judged += trial.kind in (Kind.JUDGMENT, Kind.PROMPT)
     participant.changes += 1

@@ -12,6 +12,7 @@ from corpus.media.rendering import render
 from corpus.models import Clip, Recording, Rendition, Speaker, Transcript
 from corpus.names import name_key
 from projects.models import Membership, Project, User
+from projects.sessions import BACKEND
 from tests.reference import ROOT
 
 SAMPLE_VIDEO = ROOT / "workflow" / "sample" / "clips" / "sample-01.mp4"
@@ -31,7 +32,7 @@ def client_of(who, **options):
     """A test client signed in as a user or member. It works for pages and for the API."""
     client = Client(**options)
     user = getattr(who, "user", who)
-    client.force_login(user, backend="django.contrib.auth.backends.ModelBackend")
+    client.force_login(user, backend=BACKEND)
     return client
 
 

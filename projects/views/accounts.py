@@ -10,6 +10,7 @@ from projects import accounts, invitations, mail
 from projects.access import signed_in
 from projects.forms import AccountForm, ForgottenForm, TokenForm
 from projects.pages import bound, refusals_on
+from projects.sessions import BACKEND
 
 
 @login_not_required
@@ -24,7 +25,7 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
         with refusals_on(form):
             user = form.save(commit=False)
             invitations.accept(invitation, user)
-            login(request, user, backend="django.contrib.auth.backends.ModelBackend")
+            login(request, user, backend=BACKEND)
             return redirect(destination)
     return render(request, "projects/invitation.html", {"invitation": invitation, "form": form})
 

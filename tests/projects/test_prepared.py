@@ -3,9 +3,10 @@ from uuid import UUID
 
 import pytest
 from django.db import connection
+from django.utils import timezone
 
 from corpus.models import Clip, Upload
-from projects.prepared import prepared
+from projects.prepared import prepared, update_row
 from tests.factories import make_clips, make_project
 
 pytestmark = pytest.mark.django_db
@@ -52,3 +53,12 @@ def test_threads_never_get_each_others_rows():
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(owners, projects)) == [{project.pk} for project in projects]
+
+
+def test_a_row_is_updated_as_a_save_would_and_no_other_is():
+    changed, other = make_clips(make_project(), 2)
+    values = {"attributes": {"a": "é'"}, "speaker_id": None, "started_at": timezone.now()}
+    update_row(changed, **values)
+    assert {name: getattr(changed, name) for name in values} == values
+    assert list(Clip.objects.filter(speaker=None).values(*values)) == [values]
+    assert Clip.objects.get(pk=other.pk).attributes == other.attributes
