@@ -119,6 +119,7 @@ else:
 if _database["ENGINE"].endswith("sqlite3"):
     # FULL makes an acknowledged answer survive a power cut. IMMEDIATE makes writers queue,
     # where deferred transactions would fail on meeting each other.
+    _database["ENGINE"] = "demeanor.sqlite3"
     _database["OPTIONS"] = {
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
         "transaction_mode": "IMMEDIATE",
