@@ -108,7 +108,7 @@ class Round(models.Model):
         return self.source in (Source.HUMAN, Source.ASSISTED)
 
     def touch(self) -> None:
-        update_row(self, raising="revision")
+        update_row(self, "revision")
 
 
 class PracticeClip(models.Model):

@@ -43,9 +43,9 @@ def omissions(*projects: Project) -> Omissions:
     return Omissions(counts["excluded"], counts["fragments"], counts["partial"])
 
 
-def left_out_clips(project: Project) -> QuerySet[Clip]:
+def left_out_clips(project: Project | int) -> QuerySet[Clip]:
     return _recorded(project).exclude(left_out="")
 
 
-def _recorded(project: Project) -> QuerySet[Clip]:
-    return project.clips.filter(started_at__isnull=False)
+def _recorded(project: Project | int) -> QuerySet[Clip]:
+    return Clip.objects.filter(project=project, started_at__isnull=False)

@@ -48,6 +48,7 @@ class _Task(WSGITask):
 
 class _Channel(HTTPChannel):
     task_class = _Task
+    current_outbuf_count: int
 
     def write_soon(self, data: Any) -> int:
         """A buffer keeps what has been sent until waitress begins another, at 16 MB."""

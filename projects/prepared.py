@@ -61,7 +61,7 @@ def prepared(build: Callable[P, Iterable[Row]]) -> Callable[P, list[Row]]:
     return run
 
 
-def update_row(row: models.Model, *, raising: str = "", **values: Any) -> None:
+def update_row(row: models.Model, raising: str = "", /, **values: Any) -> None:
     """Store `values` in the row and its instance. `raising` names a counter to raise in the row."""
     statement, fields = _update(type(row), tuple(values), raising)
     database = connections[DEFAULT_DB_ALIAS]

@@ -3,7 +3,7 @@
 import math
 from array import array
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import islice
 
@@ -12,7 +12,8 @@ from django.db.models import Count, QuerySet, Sum
 from corpus.leaving_out import left_out_clips
 from corpus.models import LeftOut, Truth
 from projects.models import Project
-from studies.models import GIVEN, Participant, Question, Status, Study, Trial, pseudonym
+from projects.prepared import prepared
+from studies.models import GIVEN, Participant, Question, Status, Stimulus, Study, Trial, pseudonym
 
 COUNTED = (Status.ACTIVE, Status.COMPLETE)
 OPTIONAL = (Status.DROPOUT, Status.SURPLUS, Status.EXCLUDED)
@@ -67,8 +68,13 @@ def omitted_clips(study: Study, also: Collection[str] = ()) -> set[int]:
     """The pinned clips whose speaker has since been excluded from their recording study."""
     if Status.EXCLUDED in also:
         return set()
-    excluded = left_out_clips(study.project).filter(left_out=LeftOut.EXCLUDED)
-    return set(study.stimuli.filter(clip__in=excluded).values_list("clip", flat=True))
+    return set(_of_excluded_speakers(study.project_id, study.pk))
+
+
+@prepared
+def _of_excluded_speakers(project: int, study: int) -> Iterable[int]:
+    excluded = left_out_clips(project).filter(left_out=LeftOut.EXCLUDED)
+    return Stimulus.objects.filter(study=study, clip__in=excluded).values_list("clip", flat=True)
 
 
 def judgments(study: Study, also: Collection[str] = ()) -> Judgments:

@@ -9,7 +9,7 @@ from datetime import timedelta
 from itertools import count
 
 from django.db import transaction
-from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet
+from django.db.models import F, Max, Q, QuerySet
 from django.utils import timezone
 
 from projects import audit
@@ -38,8 +38,9 @@ def launched_plan(study: Study) -> Plan:
 
 
 def _vacancies(study: Study) -> QuerySet[Slot]:
-    held = Participant.objects.filter(counted=True, slot=OuterRef("pk"))
-    return study.slots.filter(~Exists(held)).exclude(cells=[]).order_by("number")
+    """With NOT EXISTS, PostgreSQL would search the holders again for each slot of a new study."""
+    held = study.participants.filter(counted=True, slot__isnull=False).values("slot")
+    return study.slots.exclude(pk__in=held).exclude(cells=[]).order_by("number")
 
 
 def next_slot(study: Study, omitted: Set[int] = frozenset()) -> Slot | None:

@@ -36,7 +36,7 @@ class Command(ProductCommand):
         if embedded:
             _beside(_listen_to_parent, queue)
         if hasattr(os, "nice"):
-            os.nice(5)  # people at their screens come first
+            os.nice(5 if queue == Queue.ERRANDS else 10)  # people at their screens come first
         for module in settings.WORKER_PRELOAD[queue]:
             importlib.import_module(module)
         _beside(repeat, {wake_for_waiting_jobs: SWEEP_SECONDS}, alive)
