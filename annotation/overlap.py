@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from random import Random
 
-from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation import seats
 from annotation.allocation import Candidate, deal, draw_shared
@@ -36,8 +36,7 @@ def describe_plan(
     people, practice = len(annotators), practice_clips(practice, reference)
     check_coders(people, coders)
     chosen = chosen_clips(project, clips).exclude(pk__in=[clip.pk for clip in practice])
-    earlier = Exists(counted(project).filter(clip=OuterRef("pk")))
-    number, coded = chosen.aggregate(all=Count("pk"), coded=Count("pk", earlier)).values()
+    number = chosen.count()
     shared = _checked_plan(number, shared, coders := coders or people, 0)
     least, spare = divmod(number + shared * (coders - 1), people)
     parts = [
@@ -56,7 +55,8 @@ def describe_plan(
         )
     if passed := left_out_clips(project).exclude(Exists(chosen.filter(pk=OuterRef("pk")))).count():
         plan += f" Clips of excluded participants and fragments of answers stay out ({passed:,})."
-    if feeds_final and coded:
+    earlier = Exists(counted(project).filter(clip=OuterRef("pk")))
+    if feeds_final and (coded := chosen.filter(earlier).count()):
         among = Exists(chosen.filter(pk=OuterRef("clip")))
         theirs = Assignment.objects.coded().filter(among, round=OuterRef("pk"))
         rounds = project.rounds.filter(Exists(theirs), feeds_final=True).order_by("name")

@@ -200,7 +200,8 @@ def _held_round(project: Project, people: list[Membership]) -> Round:
     scheme = create_scheme(project, None, OWN_SCHEME, MUMIN)
     done = project.rounds.get(name=ROUND)
     once = done.assignments.values("clip").annotate(coders=Count("pk")).filter(coders=1)
-    agreed = done.assignments.coded().filter(clip__in=once.values("clip")).earliest("pk")
+    some = list(once.order_by("clip").values_list("clip", flat=True)[:100])
+    agreed = done.assignments.coded().filter(clip__in=some).earliest("pk")
     held = create_round(
         project, None, HELD, people, scheme=scheme, shared=project.clips.count() * 56 // 121,
         coders=2, hold_rest=True, feeds_final=False, practice=[agreed.clip], reference=done,
