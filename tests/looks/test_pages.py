@@ -4,12 +4,12 @@ import pytest
 from django.db import OperationalError
 from playwright.sync_api import expect
 
+from jobs import errands
 from projects.models import User
 from projects.views import accounts
 from scoring.analyses.registry import KINDS
 from scoring.learning.choices import without_neural_extra
 from scoring.models import Analysis
-from studies import checking
 from studies.building import create_study
 from tests.factories import make_clips, make_member, make_project
 from tests.looks.filling import full_projects, previews
@@ -47,7 +47,7 @@ def test_empty_and_full_projects(inspector):
 
 
 def test_a_large_draft_while_it_is_checked_and_afterwards(inspector, admin, monkeypatch, run_jobs):
-    monkeypatch.setattr(checking, "CHECKED_AT_ONCE", 2)
+    monkeypatch.setattr(errands, "ROWS_AT_ONCE", 2)
     make_clips(admin.project, 4)
     study = create_study(admin.project, None, "Large", conditions=["text"])
     check(inspector, [Page("checking", study.get_absolute_url(), admin)])
