@@ -50,6 +50,7 @@ class Deployment(ExitStack):
         self.services = compose_config(DEMEANOR_URL=self.url, POSTGRES_PASSWORD="unused", **extra)
         local = {"DATABASE_URL": database_url, "REDIS_URL": redis_url, "DEMEANOR_LOG_DETAILS": "0"}
         self.env = environment(folder / "data", **self.services["web"]["environment"] | local)
+        self.env.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)  # left by any browser test that ran before
 
     def __enter__(self):
         with ExitStack() as failing:
