@@ -15,10 +15,11 @@ from scoring.measuring.steps import step_named
 from scoring.models import Measurement
 
 
-class StandingSerializer(serializers.Serializer):
+class ProblemSerializer(serializers.Serializer):
     clip = serializers.CharField()
     state = serializers.CharField(help_text="failed, or missing if the recording gave nothing")
     reason = serializers.CharField()
+    alike = serializers.IntegerField(help_text="How many clips have this reason.")
 
 
 class StepStatusSerializer(serializers.Serializer):
@@ -31,7 +32,12 @@ class StepStatusSerializer(serializers.Serializer):
     failed = serializers.IntegerField(source="counts.failed")
     active = serializers.IntegerField(source="counts.active")
     due = serializers.IntegerField(source="counts.due")
-    problems = StandingSerializer(many=True)
+    problem_count = serializers.IntegerField(help_text="Missing and failed together.")
+    problems = ProblemSerializer(
+        many=True,
+        help_text=f"At most {batches.NAMED_PROBLEMS}: the first {batches.NAMED_PER_REASON} clips "
+        "of each reason, the commonest reason first.",
+    )
 
 
 class StepsSerializer(serializers.Serializer):

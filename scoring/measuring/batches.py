@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import Case, Count, FilteredRelation, Q, QuerySet, Sum, Value, When
+from django.db.models import Case, Count, FilteredRelation, Q, QuerySet, Sum, Value, When, Window
+from django.db.models.functions import RowNumber
 from django.utils import timezone
 
-from corpus.models import Recording
+from corpus.models import Clip, Recording
 from jobs import queue
 from jobs.errands import defer_if_many, errand
 from jobs.models import ACTIVE, Job, Queue, State
@@ -21,24 +22,23 @@ from scoring.models import Measurement
 
 MEASURE = "scoring.measuring.cache.measure"
 PROBLEMS = ("missing", "failed")
+NAMED_PROBLEMS, NAMED_PER_REASON = 50, 10
 MEASUREMENTS = "recording__measurements"
 
 
-class Standing(NamedTuple):
-    """Where one clip stands in one step."""
-
+class Problem(NamedTuple):
     clip_id: int
     clip: str
-    recording_id: int
-    state: str  # measured, missing, active, failed or due
+    state: str
     reason: str
+    alike: int  # the clips with this reason, named or not
 
 
 @dataclass
 class Status:
     step: Step
     counts: Counter[str] = field(default_factory=Counter)
-    problems: list[Standing] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
     progress: float = 0
 
     @property
@@ -48,6 +48,16 @@ class Status:
     @property
     def to_do(self) -> int:
         return self.counts["due"] + self.counts["failed"]
+
+    @property
+    def problem_count(self) -> int:
+        return sum(self.counts[state] for state in PROBLEMS)
+
+    @property
+    def with_other_reasons(self) -> int:
+        return self.problem_count - sum(
+            {each.reason: each.alike for each in self.problems}.values()
+        )
 
 
 def _applies(step: Step) -> Q:
@@ -67,22 +77,34 @@ def _states(project: Project, step: Step) -> dict[str, Q]:
     }
 
 
-def standings(project: Project, step: Step, *states: str) -> list[Standing]:
+def _clips_in(project: Project, step: Step, *states: str) -> QuerySet[Clip, Any]:
     own = FilteredRelation(MEASUREMENTS, condition=Q(**{f"{MEASUREMENTS}__step": step.name}))
     clips = project.clips.filter(_applies(step)).annotate(own=own)
-    if set(states) <= set(PROBLEMS):  # they are few, so the other clips need not be opened
-        failed = project.jobs.filter(state=State.FAILED)
-        suspects = Measurement.objects.filter(Q(missing__gt="") | Q(job__in=failed))
-        clips = clips.filter(recording__in=suspects.values("recording"))
-    reason = Case(When(state="failed", then="own__job__message"), default="own__missing")
     whens = (When(holds, then=Value(name)) for name, holds in _states(project, step).items())
-    rows = clips.annotate(state=Case(*whens, default=Value("due"))).filter(state__in=states)
-    rows = rows.order_by("key")
-    return list(map(Standing._make, rows.values_list("pk", "name", "recording", "state", reason)))
+    return clips.annotate(state=Case(*whens, default=Value("due"))).filter(state__in=states)
+
+
+def _some_problems(project: Project, step: Step) -> list[Problem]:
+    """The first few clips of each reason, so that a common one hides no other."""
+    failed = project.jobs.filter(state=State.FAILED)
+    suspects = Measurement.objects.filter(Q(missing__gt="") | Q(job__in=failed))
+    rows = (
+        _clips_in(project, step, *PROBLEMS)
+        .filter(recording__in=suspects.values("recording"))  # so that no other clip is opened
+        .annotate(
+            reason=Case(When(state="failed", then="own__job__message"), default="own__missing"),
+            alike=Window(Count("pk"), "reason"),
+            place=Window(RowNumber(), "reason", "key"),
+        )
+        .filter(place__lte=NAMED_PER_REASON)
+        .order_by("-alike", "reason", "key")
+        .values_list("pk", "name", "state", "reason", "alike")
+    )
+    return list(map(Problem._make, rows[:NAMED_PROBLEMS]))
 
 
 def statuses(project: Project, steps: Collection[Step] = STEPS.values()) -> list[Status]:
-    """Counted for all steps at once, and only the clips with a problem are named."""
+    """Counted for all steps at once, and only some clips with a problem are named."""
     found = {step.name: Status(step) for step in steps}
     totals = project.clips.aggregate(**{s.name: Count("pk", _applies(s)) for s in steps})
     needed = [step for step in steps if totals[step.name]]
@@ -102,8 +124,8 @@ def statuses(project: Project, steps: Collection[Step] = STEPS.values()) -> list
         counts = status.counts = status.counts + Counter(due=totals[name] - status.clips)
         ended = status.clips - counts["due"] - counts["active"]
         status.progress = (ended + begun.get(name, 0)) / max(status.clips, 1)
-        if any(counts[state] for state in PROBLEMS):
-            status.problems = standings(project, status.step, *PROBLEMS)
+        if status.problem_count:
+            status.problems = _some_problems(project, status.step)
     return list(found.values())
 
 
@@ -118,8 +140,9 @@ def start(project: Project, actor: User | None, names: Sequence[str] = ()) -> in
     defer_if_many(project.clips.all())
     queued = 0
     for step in steps:
-        due = standings(project, step, "due", "failed")
-        _enqueue(project, step, {each.recording_id: each.clip for each in due}, patient=True)
+        clips = _clips_in(project, step, "due", "failed").order_by("key")
+        due = dict(clips.values_list("recording", "name"))
+        _enqueue(project, step, due, patient=True)
         if due:
             audit.record(project, actor, f"started “{step.title}” on {len(due):,} of the clips")
         queued += len(due)

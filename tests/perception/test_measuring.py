@@ -115,8 +115,8 @@ def test_one_bad_clip_is_named_and_stops_no_other(project, coordinator, media, m
     said = json.loads(out.getvalue())
     assert said == client_of(coordinator).get(API).json()
     assert next(step for step in said["steps"] if step["name"] == "voice")["problems"] == [
-        {"clip": clips[0].name, "state": "failed", "reason": "It is damaged."},
-        {"clip": clips[1].name, "state": "missing", "reason": "No voice."},
+        {"clip": clips[0].name, "state": "failed", "reason": "It is damaged.", "alike": 1},
+        {"clip": clips[1].name, "state": "missing", "reason": "No voice.", "alike": 1},
     ]
     call_command("perceive", project="pilot", stdout=out)
     assert counts(project) == {"measured": 2, "missing": 1}
@@ -127,6 +127,26 @@ def test_one_bad_clip_is_named_and_stops_no_other(project, coordinator, media, m
         f"{clips[1].name},No voice.,",
         f"{clips[2].name},,1.0",
     ]
+
+
+def test_many_problems_are_counted_and_a_few_of_each_kind_are_named(
+    project, coordinator, media, measuring, monkeypatch
+):
+    monkeypatch.setattr(batches, "NAMED_PROBLEMS", 4)
+    monkeypatch.setattr(batches, "NAMED_PER_REASON", 2)
+    reasons = iter("bbbbbaaacd")
+    measuring(lambda task: Measured(missing=next(reasons)))
+    clips, out, client = make_clips(project, 10, media=media), io.StringIO(), client_of(coordinator)
+    call_command("perceive", project="pilot", stdout=out)
+    assert "  and 6 more\n" in out.getvalue()
+    voice = next(step for step in client.get(API).json()["steps"] if step["name"] == "voice")
+    assert voice["problem_count"] == 10
+    assert [(each["clip"], each["reason"], each["alike"]) for each in voice["problems"]] == [
+        *((clip.name, "b", 5) for clip in clips[:2]),
+        *((clip.name, "a", 3) for clip in clips[5:7]),
+    ]
+    page = client.get("/p/pilot/measurements/").text
+    assert "(5 in all)" in page and "(3 in all)" in page and "2 more for other reasons" in page
 
 
 def test_a_missing_extra_names_its_command(project, coordinator, media, measuring):

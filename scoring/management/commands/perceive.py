@@ -35,6 +35,8 @@ class Command(ProductCommand):
             print(f"{status.step.title}: {done} {status.step.obstacle}".strip(), file=out)
             for problem in status.problems:
                 print(f"  {problem.clip}: {problem.reason}", file=out)
+            if unnamed := status.problem_count - len(status.problems):
+                print(f"  and {unnamed:,} more", file=out)
         if options["json"]:
             self.print_json(StepsSerializer({"steps": statuses}).data)
         if failed := sum(status.counts["failed"] for status in statuses):
