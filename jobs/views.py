@@ -29,7 +29,9 @@ def progress(request: HttpRequest, membership: Membership, job_id: int) -> HttpR
     job = _job(membership, job_id)
     if job.active:
         return render(request, "jobs/bar.html", {"job": job})
-    return HttpResponse(headers={"HX-Refresh": "true"})
+    ended = render(request, "jobs/ended.html")
+    ended["HX-Trigger"] = "job-ended"
+    return ended
 
 
 @member(Role.COORDINATOR)
