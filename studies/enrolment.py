@@ -36,14 +36,14 @@ def why_not_open(study: Study) -> str:
     """The key of the phrase that turns a newcomer away, or nothing if they may consent."""
     if study.state != State.OPEN:
         return "closed" if study.state == State.CLOSED else "paused"
-    needed = study.judges_needed
-    if needed is None or study.participants.filter(counted=True).count() < needed:
+    omitted = omitted_clips(study)
+    if slots.has_room(study, study.participants.filter(counted=True).count(), omitted):
         return ""
-    return _why_no_place(study)
+    return _why_no_place(study, omitted)
 
 
-def _why_no_place(study: Study) -> str:
-    if not study.participants.filter(counted=True, completed_at=None).exists():
+def _why_no_place(study: Study, omitted: set[int]) -> str:
+    if not slots.quietest(study, omitted):
         return "full"
     return "" if study.has_platform else "busy"
 
@@ -59,15 +59,13 @@ def enrol(study: Study, who: str, external_id: str = "") -> Participant:
         raise Conflict(words(study)[reason])
     omitted = omitted_clips(study)
     free = slots.next_slot(study, omitted)
-    if not free and (reason := _why_no_place(study)):
+    if not free and (reason := _why_no_place(study, omitted)):
         raise Conflict(words(study)[reason])
     # A platform sends someone beyond our places only because one of its people has left. We
     # cannot know which, so the newcomer shares the quietest slot, and the first to finish counts.
-    slot = free or slots.quietest(study)
+    slot = free or slots.quietest(study, omitted)
     assert slot is not None
     cells = [(clip, condition) for clip, condition in slot.cells if clip not in omitted]
-    if not cells:
-        raise Conflict(words(study)["busy"])
     participant = Participant(
         study=study,
         number=(study.participants.aggregate(last=Max("number"))["last"] or 0) + 1,

@@ -1,9 +1,10 @@
 """How far studies have got. This reads no trials, so it stays quick at any size."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cached_property
 
 from django.db.models import Count, F, Q, Sum
 from django.utils import timezone
@@ -11,6 +12,7 @@ from django.utils import timezone
 from projects.models import Project
 from studies import slots
 from studies.models import Participant, Status, Study
+from studies.ratings import omitted_by_study
 
 ONLINE_MINUTES = 5
 
@@ -30,10 +32,19 @@ class Progress:
     failed_checks: int = 0
     playback_failures: int = 0
     judgments: int = 0
+    omitted: Set[int] = frozenset()
 
-    @property
+    @cached_property
     def judges_needed(self) -> int | None:
-        return self.study.judges_needed
+        """Fewer than planned, once the slots that remain hold only excluded speakers' clips."""
+        study, taken = self.study, self.active + self.complete
+        if (
+            self.omitted
+            and not study.is_imported
+            and not slots.has_room(study, taken, self.omitted)
+        ):
+            return taken
+        return study.judges_needed
 
     @property
     def people(self) -> int:
@@ -45,16 +56,16 @@ class Progress:
 
 
 def project_progress(project: Project) -> list[Progress]:
-    """Newest study first, in two queries."""
-    return _progress(project.studies.order_by("-pk").defer("dealt", "clips"))
+    """Newest study first."""
+    return _progress(project.pk, project.studies.order_by("-pk").defer("dealt", "clips"))
 
 
 def study_progress(study: Study) -> Progress:
     slots.expire(study)
-    return _progress([study])[0]
+    return _progress(study.project_id, [study])[0]
 
 
-def _progress(studies: Iterable[Study]) -> list[Progress]:
+def _progress(project: int, studies: Iterable[Study]) -> list[Progress]:
     studies = list(studies)
     recently = timezone.now() - timedelta(minutes=ONLINE_MINUTES)
     groups = (
@@ -79,4 +90,5 @@ def _progress(studies: Iterable[Study]) -> list[Progress]:
             playback_failures=group["failures"],
             judgments=group["judgments"] * counts,
         )
-    return [Progress(study, **totals[study.pk]) for study in studies]
+    omitted = omitted_by_study(project, studies)
+    return [Progress(study, omitted=omitted[study.pk], **totals[study.pk]) for study in studies]

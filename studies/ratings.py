@@ -2,7 +2,7 @@
 
 import math
 from array import array
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import islice
@@ -71,10 +71,21 @@ def omitted_clips(study: Study, also: Collection[str] = ()) -> set[int]:
     return set(_of_excluded_speakers(study.project_id, study.pk))
 
 
+def omitted_by_study(project: int, studies: Collection[Study]) -> dict[int, set[int]]:
+    found = defaultdict(set)
+    for study, clip in _omitted(project).filter(study__in=studies).values_list("study", "clip"):
+        found[study].add(clip)
+    return found
+
+
 @prepared
 def _of_excluded_speakers(project: int, study: int) -> Iterable[int]:
+    return _omitted(project).filter(study=study).values_list("clip", flat=True)
+
+
+def _omitted(project: int) -> QuerySet[Stimulus]:
     excluded = left_out_clips(project).filter(left_out=LeftOut.EXCLUDED)
-    return Stimulus.objects.filter(study=study, clip__in=excluded).values_list("clip", flat=True)
+    return Stimulus.objects.filter(clip__in=excluded)
 
 
 def judgments(study: Study, also: Collection[str] = ()) -> Judgments:

@@ -3,10 +3,11 @@
 Every change here happens under `lock`, which is always taken before any participant's row.
 """
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterable, Iterator, Set
 from copy import deepcopy
 from datetime import timedelta
-from itertools import count
+from itertools import chain, count
+from typing import Any
 
 from django.db import transaction
 from django.db.models import F, Max, Q, QuerySet
@@ -43,32 +44,52 @@ def _vacancies(study: Study) -> QuerySet[Slot]:
     return study.slots.exclude(pk__in=held).exclude(cells=[]).order_by("number")
 
 
-def next_slot(study: Study, omitted: Set[int] = frozenset()) -> Slot | None:
-    """A dropout's slot if there is one, or else a new one, until the target is met.
+def _worth_taking(slots: Iterable[Slot], omitted: Set[int]) -> Iterator[Slot]:
+    """A slot that holds only `omitted` clips stays vacant, in case they are used again."""
+    return (s for s in slots if not omitted or any(clip not in omitted for clip, _ in s.cells))
 
-    A slot that holds only `omitted` clips stays vacant, in case they are used again.
-    """
 
-    def worth_taking(slot: Slot) -> bool:
-        return not omitted or any(clip not in omitted for clip, _ in slot.cells)
-
-    vacancies = _vacancies(study)
-    if slot := next(filter(worth_taking, vacancies if omitted else vacancies[:1]), None):
-        return slot
+def _only_has(study: Study, omitted: Set[int]) -> bool:
     others = study.stimuli.filter(practice=False, place=0).exclude(clip__in=omitted)
-    if omitted and not others.exists():
+    return bool(omitted) and not others.exists()
+
+
+def has_room(study: Study, taken: int, omitted: Set[int]) -> bool:
+    """Whether `next_slot` would find one, when `taken` are held. This stores nothing."""
+    if study.judges_needed is None:
+        return not _only_has(study, omitted)
+    vacant = study.judges_needed - taken
+    # No clip is in more slots than its cells have judgments.
+    if vacant <= 0 or vacant > len(omitted) * len(study.conditions) * (study.target or 1):
+        return vacant > 0
+    undealt = _undealt(study, deepcopy(study.dealt))
+    return any(_worth_taking(chain(_vacancies(study), undealt), omitted))
+
+
+def next_slot(study: Study, omitted: Set[int] = frozenset()) -> Slot | None:
+    """A dropout's slot if there is one, or else a new one, until the target is met."""
+    vacancies = _vacancies(study)
+    if slot := next(_worth_taking(vacancies if omitted else vacancies[:1], omitted), None):
+        return slot
+    if _only_has(study, omitted):
         return None
-    return next(filter(worth_taking, _new_slots(study)), None)
+    return next(_worth_taking(_new_slots(study), omitted), None)
 
 
 def _new_slots(study: Study) -> Iterator[Slot]:
+    for slot in _undealt(study, study.dealt):
+        study.save(update_fields=["dealt"])
+        slot.save()
+        yield slot
+
+
+def _undealt(study: Study, dealt: dict[str, Any]) -> Iterator[Slot]:
     plan = None if study.is_recording else launched_plan(study)
     for number in count(study.slots.count()):
-        cells = deal(plan, number, study.dealt) if plan else deal_prompts(study, number)
+        cells = deal(plan, number, dealt) if plan else deal_prompts(study, number)
         if not cells:
             return
-        study.save(update_fields=["dealt"])
-        yield study.slots.create(number=number + 1, cells=cells)
+        yield Slot(study=study, number=number + 1, cells=cells)
 
 
 def deal_ahead() -> None:
@@ -93,11 +114,12 @@ def deal_ahead() -> None:
             before = deepcopy(study.dealt)
 
 
-def quietest(study: Study) -> Slot | None:
+def quietest(study: Study, omitted: Set[int] = frozenset()) -> Slot | None:
     """The unfinished slot that has gone longest without a sign of life."""
     unfinished = study.participants.filter(counted=True, completed_at=None).values("slot")
     slots = study.slots.filter(pk__in=unfinished).annotate(last=Max("participants__seen_at"))
-    return slots.order_by("last").first()
+    slots = slots.order_by("last", "pk")
+    return next(_worth_taking(slots if omitted else slots[:1], omitted), None)
 
 
 def claim(participant: Participant) -> None:

@@ -21,7 +21,6 @@ from studies.forms.running import StateForm
 from studies.forms.settings import NewStudyForm
 from studies.methods import procedure_sentences
 from studies.models import Study
-from studies.ratings import omitted_clips
 from studies.recording.progress import by_prompt
 from studies.scales.keying import scales_of
 from studies.views.frame import show, study_page
@@ -68,7 +67,6 @@ def overview(request: HttpRequest, membership: Membership, study: Study) -> Http
         context |= {"prompts": by_prompt(study), "scales": scales_of(study)}
     else:
         context["conditions"] = cells.by_condition(study)
-        context["omitted"] = len(omitted_clips(study))
         context["skipped"] = cells.most_skipped(study, 11)
     return show(request, study, "Overview", "live", **context, **facts)
 

@@ -1,6 +1,7 @@
 """Excluded participants and interrupted answers, in everything that reads clips."""
 
 import pytest
+from django.utils import timezone
 
 from annotation.choosing import video_clips
 from corpus.library import find_clips
@@ -12,9 +13,11 @@ from scoring.freshness import is_stale
 from scoring.running import run_now
 from studies import exclusion
 from studies.building import create_study, delete_study, edit_study, readiness_of
-from studies.enrolment import enrol
+from studies.enrolment import enrol, why_not_open
 from studies.methods import method_sentences
+from studies.progress import project_progress
 from studies.recording.starting import create_recording_study
+from studies.roster import study_link
 from tests.annotation.coding import disputed_round
 from tests.factories import client_of, make_clips, make_member
 from tests.recording.speaking import Speaker, in_pieces, recorded, recording_study
@@ -123,7 +126,7 @@ def test_only_judges_who_start_after_an_exclusion_are_spared_its_clips(
 
 @pytest.mark.parametrize("target", [1, None])
 def test_a_share_of_only_excluded_clips_waits_for_the_exclusion_to_be_undone(
-    project, speaker_among_others, target
+    project, coordinator, client, speaker_among_others, target
 ):
     person = speaker_among_others
     own = set(person.speaker.clips.values_list("pk", flat=True))
@@ -133,12 +136,45 @@ def test_a_share_of_only_excluded_clips_waits_for_the_exclusion_to_be_undone(
     def judged():
         return judge(study).trials.get(kind="judgment").clip_id
 
-    others = [judged() for _ in range(4 if target else 0)]
+    def said_to_be_full():
+        study.refresh_from_db()
+        slots = study.slots.count()
+        said = {
+            "all the participants it needs" in client.get(study_link(study, str)).text,
+            "takes no more" in client_of(coordinator).get(study.get_absolute_url()).text,
+            project_progress(project)[0].is_full,
+        }
+        assert study.slots.count() == slots  # looking deals nothing
+        return said
+
+    others = []
+    for _ in range(4 if target else 0):
+        assert said_to_be_full() == {False}
+        others.append(judged())
+    assert said_to_be_full() == {True}
     assert len(set(others) - own) == len(others)
     with pytest.raises(Conflict):
         enrol(study, "one too many")
     exclusion.decide(person, None, "rules")
+    assert said_to_be_full() == {False}
     assert {judged(), judged()} == own
+
+
+def test_a_platform_s_extra_person_shares_only_a_slot_that_has_something_to_show(
+    project, speaker_among_others
+):
+    person = speaker_among_others
+    study = launched(project, clips_per_judge=1, target=1, recruiter="prolific")
+    started = [enrol(study, f"id:{number}") for number in range(6)]
+    spared = [each for each in started if not each.trials.filter(clip__speaker=person.speaker)]
+    study.participants.filter(pk__in=[each.pk for each in spared]).update(seen_at=timezone.now())
+    exclusion.decide(person, None, "exclude", "Under age")
+    assert why_not_open(study) == ""
+    assert enrol(study, "id:extra").slot in [each.slot for each in spared]
+    study.participants.filter(slot__in=[each.slot for each in spared]).update(
+        completed_at=timezone.now()
+    )
+    assert why_not_open(study) == "full"
 
 
 def test_a_clip_that_is_made_after_the_exclusion_stays_out_too(project, run_jobs):
