@@ -15,7 +15,7 @@ from jobs.running import Run
 from projects.bulk import insert_rows
 from projects.models import Project
 from projects.refusal import Refusal
-from scoring.analyses.findings import Findings
+from scoring.analyses.findings import Findings, computed
 from scoring.analyses.kind import Parameters
 from scoring.analyses.registry import KINDS
 from scoring.analyses.sentences import sentences
@@ -47,7 +47,7 @@ def analyse(run: Run, kind: str, parameters: Parameters, refresh_for: str | None
     analysis = project.analyses.brief().filter(**identity).first()
     findings, parts = None, []
     if analysis is None:
-        findings = import_string(declared.compute)(data, parameters, run.progress)
+        findings = computed(import_string(declared.compute), data, parameters, run.progress)
         analysis = Analysis(
             project=project,
             kind=kind,

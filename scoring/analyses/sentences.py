@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from scoring.reports.figures import number
 from scoring.reports.structure import Cell, Column, Undefined
-from scoring.stats.estimate import MOST_UNITS, Contrast
+from scoring.stats.estimate import Contrast
 
 P_COLUMNS = (Column("p", "p"), Column("p (Holm)", "p"))
 
@@ -23,12 +23,6 @@ def listed(parts: Iterable[str], most: int = 12, joint: str = "and") -> str:
 
 def sentences(*parts: str) -> str:
     return " ".join(filter(None, parts))
-
-
-def in_blocks(count: int, units: str, most: int = MOST_UNITS) -> str:
-    """What a bootstrap did with so many units, if it gave them no weights of their own."""
-    dealt = f"For the bootstrap, the {units} were dealt at random into {most:,} blocks."
-    return dealt if count > most else ""
 
 
 def significant(contrast: Contrast) -> bool:

@@ -49,7 +49,6 @@ def agreement(
         "raters": sorted({rater for variable in variables for rater in variable.raters}),
         "items": len(items),
         "resamples": RESAMPLES,
-        "units_drawn": len(set(units)),
         "speakers_drawn_together": len(set(units)) < len(items),
     }
 

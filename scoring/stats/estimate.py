@@ -1,8 +1,5 @@
 from typing import NotRequired, TypedDict
 
-# Past this many speakers or judges, a bootstrap deals them into as many blocks.
-MOST_UNITS, MOST_AGREEMENT_UNITS = 5000, 1000
-
 
 class Estimate(TypedDict):
     """A figure with its n, its 95% interval and the name of its definition.

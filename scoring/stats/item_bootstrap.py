@@ -11,13 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from scoring.stats.estimate import (
-    MOST_AGREEMENT_UNITS,
-    Estimate,
-    bounded,
-    undefined,
-    without_interval,
-)
+from scoring.stats.blocks import AGREEMENT
+from scoring.stats.estimate import Estimate, bounded, undefined, without_interval
 from scoring.stats.intervals import Floats, Z, critical_t, effective_count, shrinkage
 from scoring.stats.ratings import Codes
 from scoring.stats.resampling import pooled
@@ -46,8 +41,7 @@ class ItemBootstrap:
 
     def __init__(self, speakers: ArrayLike, seed: int) -> None:
         random = np.random.default_rng(seed)
-        units = np.unique(speakers, return_inverse=True)[1]
-        self._unit = pooled(units, MOST_AGREEMENT_UNITS, random)
+        self._unit = pooled(np.unique(speakers, return_inverse=True)[1], AGREEMENT, random)
         self._weights = random.standard_exponential((RESAMPLES, self._unit.max(initial=0) + 1))
         self._imaginary = random.gamma(_IMAGINARY_ITEM, size=RESAMPLES)
 

@@ -12,14 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from scipy.special import stdtr, stdtridf
 
-from scoring.stats.estimate import (
-    MOST_UNITS,
-    Contrast,
-    Estimate,
-    bounded,
-    undefined,
-    without_interval,
-)
+from scoring.stats.blocks import JUDGES, SPEAKERS, Blocks
+from scoring.stats.estimate import Contrast, Estimate, bounded, undefined, without_interval
 from scoring.stats.intervals import (
     Floats,
     critical_t,
@@ -40,10 +34,15 @@ def resamples_for(rows: int) -> int:
     return 2000 if rows <= 100_000 else 500
 
 
-def pooled(units: NDArray[np.intp], most: int, random: np.random.Generator) -> NDArray[np.intp]:
-    """Deals units into `most` blocks, if there are more. Random blocks vary as their units do."""
+def pooled(
+    units: NDArray[np.intp], blocks: Blocks, random: np.random.Generator
+) -> NDArray[np.intp]:
+    """Deals units into blocks, if there are too many. Random blocks vary as their units do."""
     count = units.max(initial=0) + 1
-    return (random.permutation(count) % most)[units] if count > most else units
+    if count <= blocks.most:
+        return units
+    blocks.note_use()
+    return (random.permutation(count) % blocks.most)[units]
 
 
 @dataclass(frozen=True)
@@ -76,9 +75,8 @@ class Bootstrap:
             self._judge = np.unique(judges, return_inverse=True)[1]
         self.resamples = resamples or resamples_for(len(self._speaker))
         random = np.random.default_rng(seed)
-        self._speaker_draw, self._judge_draw = (
-            pooled(unit, MOST_UNITS, random) for unit in (self._speaker, self._judge)
-        )
+        self._speaker_draw = pooled(self._speaker, SPEAKERS, random)
+        self._judge_draw = pooled(self._judge, JUDGES, random)
         self._speaker_weights, self._judge_weights = (
             random.standard_exponential((unit.max(initial=0) + 1, self.resamples), np.float32)
             for unit in (self._speaker_draw, self._judge_draw)

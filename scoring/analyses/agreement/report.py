@@ -8,10 +8,10 @@ from scoring.analyses.agreement import tables
 from scoring.analyses.agreement.data import Rated, Words
 from scoring.analyses.agreement.drift import drift_section
 from scoring.analyses.agreement.tables import SHORT_NAMES, Results
-from scoring.analyses.sentences import counted, in_blocks, listed, sentences
+from scoring.analyses.sentences import counted, listed, sentences
 from scoring.reports.figures import number, phrase
 from scoring.reports.structure import CategoryChart, Format, Note, Report, Section, Series
-from scoring.stats.estimate import MOST_AGREEMENT_UNITS, Estimate
+from scoring.stats.estimate import Estimate
 
 _METHODS = {
     "cohen_kappa": "Cohen's κ (Cohen, 1960)",
@@ -160,7 +160,6 @@ def _method(result: dict[str, Any], rated: Rated, seed: int) -> str:
         if not each["levels_declared"] and each["scale"] != "interval"
     ]
     unit = f"speakers, drawing each one's {words.item}s together"
-    drawn = "speakers" if result["speakers_drawn_together"] else f"{words.item}s"
     return sentences(
         f"{counted(len(result['raters']), words.rater)} rated "
         f"{counted(result['items'], words.item)} on {len(results)} {listed(kinds)} {variables}; "
@@ -178,7 +177,6 @@ def _method(result: dict[str, Any], rated: Rated, seed: int) -> str:
         f"{unit if result['speakers_drawn_together'] else f'{words.item}s'} "
         f"({result['resamples']:,} resamples, seed {seed}), widened for small samples, and treat "
         f"the {words.rater}s as fixed.",
-        in_blocks(result["units_drawn"], drawn, MOST_AGREEMENT_UNITS),
         f"Intraclass correlations use the {words.item}s rated by every {words.rater} and have F "
         "intervals."
         if kinds != ["nominal"]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from scoring.analyses.findings import Result
 from scoring.analyses.run_wording import holdout_notes
-from scoring.analyses.sentences import counted, in_blocks, listed, sentences
+from scoring.analyses.sentences import counted, listed, sentences
 from scoring.learning.choices import holdout_title
 from scoring.reports.figures import number, phrase
 from scoring.reports.structure import (
@@ -70,12 +70,9 @@ def audit_method(result: Result) -> str:
     chance = f"Chance was taken from {result['permutation']['shuffles']} shuffles of truth"
     if not result["permutation"]["refitted"]:
         chance = chance.replace("Chance", "With the scores held fixed, chance")
-    units = result["speakers"] + result["without_speaker"]
     if not result["speakers"]:
-        how = f"{chance}. Intervals are 95% intervals from a bootstrap over clips."
-        return sentences(how, in_blocks(units, "clips"))
-    how = f"{chance} that kept each speaker's clips together. {INTERVALS}"
-    return sentences(how, in_blocks(units, "speakers"))
+        return f"{chance}. Intervals are 95% intervals from a bootstrap over clips."
+    return f"{chance} that kept each speaker's clips together. {INTERVALS}"
 
 
 def audit_notes(result: Result) -> list[Note]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from scoring.analyses.judges.data import Verdicts
-from scoring.analyses.sentences import counted, in_blocks, sentences
+from scoring.analyses.sentences import counted, sentences
 from scoring.reports.structure import Note
 
 _FEW = 10
@@ -25,14 +25,12 @@ def sample(result: dict[str, Any], verdicts: Verdicts) -> str:
 
 
 def intervals(result: dict[str, Any], seed: int) -> str:
-    return sentences(
+    return (
         "95% confidence intervals treat both judges and stimuli as samples. Standard errors come "
         "from a crossed bootstrap that reweights judges and speakers independently (Owen & Eckles, "
         f"2012), keeping a speaker's clips together ({result['resamples']:,} resamples, seed "
         f"{seed}), and were combined with t quantiles for the effective numbers of judges and "
-        "speakers. Proportions have Wilson intervals at the resulting effective sample size.",
-        in_blocks(result["judges"], "judges"),
-        in_blocks(result["speakers"], "speakers"),
+        "speakers. Proportions have Wilson intervals at the resulting effective sample size."
     )
 
 

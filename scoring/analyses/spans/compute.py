@@ -4,7 +4,7 @@ from typing import Any
 
 from scoring.analyses.agreement.report import agreement_chart
 from scoring.analyses.findings import Findings
-from scoring.analyses.sentences import counted, in_blocks, sentences
+from scoring.analyses.sentences import counted, sentences
 from scoring.analyses.spans.kind import TITLE, Marked
 from scoring.progress import Progress
 from scoring.reports.figures import number, phrase
@@ -19,7 +19,6 @@ from scoring.reports.structure import (
     Table,
     Undefined,
 )
-from scoring.stats.estimate import MOST_AGREEMENT_UNITS
 from scoring.stats.spans import span_agreement
 
 Tiers = dict[str, dict[str, Any]]
@@ -111,8 +110,8 @@ def _range(tiers: Tiers, key: str, name: str, format: Format) -> str:
 
 def _method(result: dict[str, Any], marked: Marked, rule: str, seed: int) -> str:
     raters = {rater for tier in result["tiers"].values() for rater in tier["raters"]}
-    clips, units = len(marked.lengths), len(set(marked.speakers.values()))
-    unit = "speakers" if units < clips else "clips"
+    clips = len(marked.lengths)
+    unit = "speakers" if len(set(marked.speakers.values())) < clips else "clips"
     return sentences(
         f"{counted(len(raters), 'annotator')} marked spans on {counted(clips, 'shared clip')}.",
         "Agreement by time is Cohen's (1960) κ on the exact durations of every pair of labels, "
@@ -126,6 +125,5 @@ def _method(result: dict[str, Any], marked: Marked, rule: str, seed: int) -> str
         else "",
         f"95% confidence intervals come from a Bayesian bootstrap over {unit} "
         f"({result['resamples']:,} resamples, seed {seed}), widened for small samples.",
-        in_blocks(units, unit, MOST_AGREEMENT_UNITS),
         *marked.warnings,
     )

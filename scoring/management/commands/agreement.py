@@ -7,6 +7,7 @@ from projects.commands import ProductCommand
 from projects.refusal import Refusal
 from scoring.analyses.agreement.compute import compute
 from scoring.analyses.agreement.ratings_table import read_ratings
+from scoring.analyses.findings import computed
 from scoring.analyses.kind import SettingsForm
 from scoring.documents import report_of
 from scoring.progress import silent
@@ -47,7 +48,7 @@ class Command(ProductCommand):
             if options["seed"] < 0:
                 raise Refusal("The seed cannot be negative.")
             rated = read_ratings(options["file"], scale=options["scale"], levels=options["levels"])
-            findings = compute(rated, {"seed": options["seed"]}, silent)
+            findings = computed(compute, rated, {"seed": options["seed"]}, silent)
             result, report = findings.result, findings.report
         elif options["scale"] or options["levels"]:
             raise Refusal(
