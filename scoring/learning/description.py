@@ -16,7 +16,7 @@ def describe_run(experiment: Experiment) -> dict[str, Any]:
         "model": experiment.settings.model,
         "features": list(experiment.settings.features),
         "method": experiment.method,
-        "folds": len(experiment.folds),
+        "folds": experiment.measured_folds,
         "outside_topics": _outside_topics(experiment),
         "seen_transcripts": seen_transcripts(experiment),
         "modalities": {

@@ -32,6 +32,8 @@ def plan(dataset: Dataset, settings: Settings) -> Experiment:
         sets = default_sets(settings.model)
     known = np.array([clip.has_target(settings.outcomes) for clip in dataset.clips])
     blocks = [block for block in extract(dataset, sets) if block.present[known].any()]
+    if any(clip.borrowed for clip in dataset.clips):
+        blocks = _in_both_projects(dataset.clips, blocks, known, settings)
     if not settings.features:
         present = {block.modality for block in blocks}
         blocks = [b for b in blocks if MODALITIES[b.modality].stands_in_for not in present]
@@ -64,6 +66,29 @@ def plan(dataset: Dataset, settings: Settings) -> Experiment:
 
 def _usable(settings: Settings) -> str:
     return "with an outcome" if settings.outcomes else "of known truth"
+
+
+def _in_both_projects(
+    clips: Sequence[Example], blocks: list[Block], known: np.ndarray, settings: Settings
+) -> list[Block]:
+    """A modality that one side lacks is either never learned or never read."""
+    borrowed = np.array([clip.borrowed for clip in clips])
+    _require_targets([c for c in clips if c.borrowed], settings, " in the project to train on")
+    sides = {"the project to train on": borrowed & known, "this project": ~borrowed}
+    lacking = {
+        block.modality: side
+        for block in blocks
+        for side, rows in sides.items()
+        if not block.present[rows].any()
+    }
+    shared = [block for block in blocks if block.modality not in lacking]
+    if lacking and (settings.features or settings.model in NETWORKS or not shared):
+        modality, side = next(iter(lacking.items()))
+        raise Refusal(
+            f"Both projects need the features that the model reads, and no clip in {side} has "
+            f"{MODALITIES[modality].needs}."
+        )
+    return shared
 
 
 def _require_modalities(settings: Settings, blocks: Sequence[Block]) -> None:

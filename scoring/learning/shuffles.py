@@ -57,7 +57,7 @@ def refitting_test(experiment: Experiment, model: Model, tick: Tick) -> dict[str
             scores[:, [done]] = held_out(experiment, model, step, versions[:, [done]]).scores
     scores, versions = scores[experiment.tested].T, versions[experiment.tested].T
     test = _test(versions, rankdata(scores, axis=1), says_lie(scores))
-    return {"refitted": True, "folds": len(experiment.folds), **test}
+    return {"refitted": True, "folds": experiment.measured_folds, **test}
 
 
 def fixed_test(experiment: Experiment, scores: np.ndarray) -> dict[str, Any]:

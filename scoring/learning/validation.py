@@ -69,6 +69,11 @@ class Experiment:
         rows = np.sort(np.concatenate([fold.test for fold in self.folds]))
         return rows[self.known[rows]]
 
+    @property
+    def measured_folds(self) -> int:
+        """A fold that only scores clips of unknown truth is no part of the validation."""
+        return sum(bool(self.known[fold.test].any()) for fold in self.folds)
+
     def only(self, block: Block) -> "Experiment":
         """The same folds, with one modality and the clips that have it."""
         has = block.present

@@ -48,7 +48,7 @@ class Criterion:
         self.fit = Fit(
             self.observed,
             speakers[self.first_rows],
-            widening=CROSS_VALIDATED if len(experiment.folds) > 1 else 1,
+            widening=CROSS_VALIDATED if experiment.measured_folds > 1 else 1,
         )
 
     def of(self, scores: np.ndarray, means: np.ndarray | None = None) -> Predictions:

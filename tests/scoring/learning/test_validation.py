@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 from projects.refusal import Refusal
 from scoring.learning.choices import Settings
 from scoring.learning.dataset import Example
+from scoring.learning.description import describe_run
 from scoring.learning.folds import make_folds
 from scoring.learning.performance import Yardstick
+from scoring.learning.plans import plan
 from scoring.learning.shuffles import shuffled
 from scoring.learning.training import train
 from tests.scoring.learning.corpora import simulated
@@ -64,6 +66,21 @@ def test_across_projects_only_borrowed_clips_train_and_shared_speakers_are_held_
     for trained, tested in folds:
         assert all(c.borrowed for c in trained) and not any(c.borrowed for c in tested)
         assert not {c.speaker for c in trained} & {c.speaker for c in tested}
+
+
+def test_across_projects_a_model_reads_only_what_both_have():
+    lent = [replace(c, borrowed=True, speaker=f"x{c.speaker}") for c in simulated(4).clips]
+    uncoded = [replace(clip, codes={}) for clip in simulated(4, seed=1).clips]
+    both = replace(simulated(), clips=[*uncoded, *lent])
+    assert list(plan(both, Settings()).settings.features) == ["unigrams", "bigrams"]
+    with pytest.raises(Refusal, match="no clip in this project has final gesture codes"):
+        plan(both, Settings(features=["unigrams", "hands"]))
+
+
+def test_a_fold_that_scores_only_clips_of_unknown_truth_is_not_reported():
+    unknown = Example("new", None, speaker="newcomer", transcript="w1 w2")
+    experiment = plan(replace(simulated(), clips=[*simulated(5).clips, unknown]), Settings())
+    assert (len(experiment.folds), describe_run(experiment)["folds"]) == (6, 5)
 
 
 def test_within_one_topic_speakers_are_held_out():
