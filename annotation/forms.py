@@ -184,6 +184,11 @@ class RoundForm(ClipChoiceForm):
             "scheme": mumin_scheme(project).pk,
             "annotators": [member.pk for member in members if not member.could_see_truth],
         }
+        if not self.initial["annotators"]:
+            self.fields["annotators"].error_messages["required"] = (
+                "Every member can or could see the truth. Invite annotators under People, or "
+                "choose members whose codes will be marked as not blind."
+            )
         if paper:
             clips = video_clips(project).count()
             shared = PAPER_SHARED if clips > PAPER_SHARED else clips * PAPER_SHARED / PAPER_CLIPS

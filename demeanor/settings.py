@@ -1,4 +1,4 @@
-"""Every setting that a site may change comes from the environment; see docs/running.md."""
+"""Every setting that a site may change comes from the environment; see docs/deployment.md."""
 
 import secrets
 from datetime import timedelta
@@ -13,6 +13,7 @@ from django.core.exceptions import ImproperlyConfigured
 from filelock import FileLock
 
 from projects import limits
+from projects.extras import how_to_install
 
 VERSION = "0.1.0"
 
@@ -190,7 +191,7 @@ PROXY_SENDS_MEDIA = env.bool("DEMEANOR_PROXY_SENDS_MEDIA", False)
 BUCKET = env.str("DEMEANOR_S3_BUCKET", "")
 if BUCKET:
     if not find_spec("storages"):
-        raise ImproperlyConfigured('A bucket needs an extra. Run: pip install ".[s3]"')
+        raise ImproperlyConfigured(f"A bucket needs the s3 extra. {how_to_install('s3')}")
     STORAGES = global_settings.STORAGES | {"default": {"BACKEND": "storages.backends.s3.S3Storage"}}
     AWS_STORAGE_BUCKET_NAME = BUCKET
     AWS_S3_ENDPOINT_URL = env.str("DEMEANOR_S3_ENDPOINT")

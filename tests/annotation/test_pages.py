@@ -33,6 +33,10 @@ def test_an_empty_tab_says_how_to_fill_it(project, client, media):
     assert "Follow the paper’s procedure" in client.get(url("coding")).text
 
 
+def test_a_round_with_nobody_to_code_blind_says_to_invite_annotators(project, clips, client):
+    assert "Invite annotators" in sender(client)("rounds").json()["annotators"][0]
+
+
 def test_a_whole_round_runs_through_the_api(project, pair, clips, client, coordinator):
     send, names = sender(client), [clip.name for clip in clips]
     made = send("rounds", clips="named", names="\n".join(names[:8]), shared=4, hold_rest=True)

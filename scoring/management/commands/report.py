@@ -3,6 +3,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 
+from django import forms
 from django.utils.module_loading import import_string
 
 from corpus.tables.writing import csv_chunks
@@ -53,6 +54,7 @@ class Command(ProductCommand):
         for name, _, value in (each.partition("=") for each in options["set"]):
             if name not in fields:
                 raise Refusal(f"There is no setting “{name}”. Use: {', '.join(fields)}.")
+            _require_offered(fields[name], name, value)
             several = getattr(fields[name].widget, "allow_multiple_selected", False)
             settings[name] = value.split(",") if several else value
         analysis = run_now(project, kind, settings)
@@ -63,6 +65,16 @@ class Command(ProductCommand):
             self.print_json(analysis.result)
         else:
             self.stdout.write(f"Wrote {out}." if out else as_text(report_of(analysis)))
+
+
+def _require_offered(field: forms.Field, name: str, value: str) -> None:
+    """The page offers studies, rounds and runs by name. Here they go by ids, so list those."""
+    if not value or not isinstance(field, forms.ModelChoiceField) or field.queryset is None:
+        return
+    offered = {str(field.prepare_value(r)): field.label_from_instance(r) for r in field.queryset}
+    if offered and not set(value.split(",")) <= set(offered):
+        choices = listed([f"{key} ({label})" for key, label in offered.items()], joint="or")
+        raise Refusal(f"{name} cannot be “{value}”. Use {choices}.")
 
 
 def _save(analysis: Analysis, path: Path) -> None:

@@ -208,3 +208,5 @@ def test_the_command_saves_a_report_and_names_a_wrong_setting(project, study, tm
     assert first[1].text.startswith(f"{accuracy(study.answers, condition='text'):.1%}")
     with pytest.raises(SystemExit, match=r"no setting “sutdy”\. Use: seed, study, also"):
         call_command("report", "judges", project="pilot", set=["sutdy=1"])
+    with pytest.raises(SystemExit, match=r"study cannot be “0”\. Use \d+ \(.+\)\.$"):
+        call_command("report", "judges", project="pilot", set=["study=0"])
