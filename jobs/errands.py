@@ -102,14 +102,18 @@ def carry_out(run: Run, action: str, given: Any) -> None:
             outcome |= {"id": done.pk, "page": done.get_absolute_url()}
 
 
+@transaction.atomic
 def _enqueue(title: str, then: str, action: str, args: Any, kwargs: Any) -> Job:
     project = args[0] if isinstance(args[0], Project) else args[0].project
+    asker = _asker(project, args)
+    # The halves of a double click take turns. Holding the project would mean waiting for its jobs.
+    Membership.objects.select_for_update(no_key=True).get(pk=asker.pk)
     arguments = {"action": action, "given": packed([args, kwargs])}
     key = hashlib.sha256(repr(arguments).encode()).hexdigest()  # against a double click
     # Asking again after something else is no double click, and must come after that.
     project.jobs.filter(function=ERRAND, state=State.QUEUED).exclude(key=key).update(key="")
     page = reverse(then, args=[project.slug]) if then else args[0].get_absolute_url()
-    known = {"page": page, "role": _asker(project, args).role}
+    known = {"page": page, "role": asker.role}
     return enqueue(project, title, ERRAND, arguments, queue=Queue.ERRANDS, key=key, result=known)
 
 

@@ -1,10 +1,13 @@
 """An action that is too large for a request has the same effect in a worker."""
 
 import re
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 
 import pytest
 from django.apps import apps
-from django.db import transaction
+from django.db import connection, transaction
 from django.urls import reverse
 from playwright.sync_api import expect
 
@@ -133,6 +136,26 @@ def test_nothing_changes_until_the_job_runs_and_a_double_click_is_one_job(
     outcome = client.get(first["Location"]).json()["outcome"]
     detail = "Done: created the round “New”: 2 clips, 0 of them shared."
     assert outcome == {"id": made.pk, "page": made.get_absolute_url(), "detail": detail}
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_double_click_is_one_job_even_if_its_halves_arrive_together(admin, large, monkeypatch):
+    make_clips(admin.project, 2)
+    study, both = create_study(admin.project, None, "Draft"), threading.Barrier(2)
+    address, save = reverse("study-state", args=["pilot", study.pk]), Job.save
+
+    def save_together(job, **options):
+        with suppress(threading.BrokenBarrierError):  # the other is rightly kept waiting
+            both.wait(0.5)
+        save(job, **options)
+
+    def click(client):
+        with closing(connection):
+            return client.post(address, {"state": "open"})["Location"]
+
+    monkeypatch.setattr(Job, "save", save_together)
+    with ThreadPoolExecutor(2) as pool:
+        assert len(set(pool.map(click, [client_of(admin), client_of(admin)]))) == 1
 
 
 def test_a_refusal_in_the_worker_is_shown_and_cannot_be_retried(admin, media, large, run_jobs):
