@@ -19,6 +19,8 @@ from scoring.freshness import Revisions
 @member(Role.COORDINATOR)
 def results(request: HttpRequest, membership: Membership) -> HttpResponse:
     project = membership.project
+    # Read first, so that a run which ends meanwhile is in at least one of the two lists.
+    jobs = list(running.runs(project).filter(state__in=ACTIVE, arguments__refresh_for__isnull=True))
     page, revisions = page_of(request, project.analyses.current(), 20), Revisions(project)
     groups = {
         heading: [(kind, kind.obstacle(project)) for kind in kinds]
@@ -26,7 +28,7 @@ def results(request: HttpRequest, membership: Membership) -> HttpResponse:
     }
     context = {
         "groups": groups,
-        "jobs": running.runs(project).filter(state__in=ACTIVE, arguments__refresh_for__isnull=True),
+        "jobs": jobs,
         "page": page,
         "analyses": [(analysis, revisions.outran(analysis)) for analysis in page],
     }

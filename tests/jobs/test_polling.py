@@ -3,12 +3,15 @@
 from datetime import timedelta
 
 import pytest
+from django.shortcuts import render
 from django.utils import timezone
 from playwright.sync_api import expect
 
 from corpus.models import Recording
 from jobs.models import Job, State
-from tests.factories import make_clips
+from scoring import running
+from scoring.analyses.registry import KINDS
+from tests.factories import client_of, make_clips
 
 ENDED = "This has ended."
 
@@ -51,3 +54,50 @@ def test_a_slow_click_still_arrives(page, site):
     page.wait_for_timeout(300)  # long enough for a reload to begin
     held[0].continue_()
     expect(page).to_have_url(f"{site.url}/account/")
+
+
+@pytest.fixture
+def jobs_page(page, site):
+    """The list of jobs, and a function that returns once the page has handled its next poll."""
+    page.goto(f"{site.url}/p/pilot/jobs/")
+    polled = "new Promise(done => addEventListener('htmx:afterOnLoad', () => done()))"
+    return page, lambda: page.evaluate(polled)
+
+
+def test_a_poll_in_the_middle_of_a_click_does_not_lose_it(jobs_page):
+    page, await_poll = jobs_page
+    page.get_by_role("button", name="Cancel").hover()
+    page.mouse.down()
+    await_poll()
+    page.mouse.up()
+    expect(page.get_by_role("row", name="Preparing")).to_contain_text("Cancelled")
+
+
+def test_a_poll_leaves_the_focus_where_it_was(jobs_page):
+    page, _ = jobs_page
+    cancel = page.get_by_role("button", name="Cancel")
+    cancel.focus()
+    Job.objects.update(title="Renamed")
+    expect(page.get_by_role("row", name="Renamed")).to_be_visible()
+    assert cancel.evaluate("button => button === document.activeElement")
+
+
+def test_a_job_that_ends_in_the_middle_of_a_click_does_not_lose_it(page, site):
+    page.locator("a[href$='/account/']").hover()
+    page.mouse.down()
+    Job.objects.update(state=State.DONE)
+    expect(page.get_by_text(ENDED)).to_be_attached()
+    page.mouse.up()
+    expect(page).to_have_url(f"{site.url}/account/")
+
+
+def test_a_run_that_ends_while_the_results_are_listed_is_shown(project, admin, monkeypatch):
+    client = client_of(admin)
+    running.start(project, KINDS["agreement"], {"round": "", "seed": 1}, None)
+
+    def ending_first(*given):
+        Job.objects.update(state=State.DONE)
+        return render(*given)
+
+    monkeypatch.setattr("scoring.views.results.render", ending_first)
+    assert "<progress" in client.get("/p/pilot/results/").text

@@ -21,7 +21,7 @@ WCAG_22 = {"rules": {"target-size": {"enabled": True}}}
 COLOURS = {"runOnly": ["color-contrast", "link-in-text-block"]}
 SCROLLING = {"runOnly": ["scrollable-region-focusable"]}
 # A page with one of these goes on loading after it has loaded.
-IDLE_SCRIPTS = "[src$='copy.js'], [src$='job-ended.js'], [src$='unsaved.js']"
+IDLE_SCRIPTS = "[src$='copy.js'], [src$='polling.js'], [src$='unsaved.js']"
 FETCHING = f"script[type=module]:not({IDLE_SCRIPTS}), [hx-trigger~=load]"
 OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
 # What is folded away, or happens to lie under a sticky bar, is to be judged too.
