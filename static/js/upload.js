@@ -101,10 +101,15 @@ async function filesUnder(entries) {
 
 const named = (files) => [...files].map((file) => ({ name: file.webkitRelativePath || file.name, file }));
 
-zone.addEventListener("change", ({ target }) => {
-  start(named(target.files));
-  target.value = "";
-});
+function sendChosen() {
+  for (const input of zone.querySelectorAll("input[type=file]")) {
+    if (input.files.length) start(named(input.files));
+    input.value = "";
+  }
+}
+
+zone.addEventListener("change", sendChosen);
+sendChosen(); // on a slow connection, they may have chosen before this script came
 // The whole window takes a drop, since a near miss would make the browser open the file instead.
 addEventListener("dragover", (event) => {
   event.preventDefault();

@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 from corpus import uploads
 from projects.accounts import create_api_token
 from projects.limits import MB
+from tests.serving import until
 
 PIECE = 8 * MB
 
@@ -57,3 +58,13 @@ def send_half_a_piece(site, admin, upload, video):
     )
     with socket.create_connection(("127.0.0.1", urlsplit(site.url).port)) as connection:
         connection.sendall(head.encode() + bytes(PIECE // 2))
+
+
+def test_files_chosen_before_the_script_has_arrived_are_sent(site, visit, admin, tmp_path):
+    (table := tmp_path / "clips.csv").write_text("clip,truth\na,truthful\n")
+    page, held = visit(f"{site.url}/p/pilot/", admin), []
+    page.route("**/upload.js", lambda route: held.append(route))
+    page.goto(f"{site.url}/p/pilot/imports/", wait_until="commit")
+    page.get_by_label("Choose files").set_input_files(table)
+    until(lambda: page.evaluate("true") and held)[0].continue_()
+    expect(page.get_by_text("Nothing is saved yet")).to_be_visible()
