@@ -6,12 +6,12 @@ import pytest
 from django.db import connection
 from hypothesis import settings
 
-from jobs.models import Job
+from jobs.models import ACTIVE, Job, State
 from jobs.waiting import complete
 from tests import factories
 from tests.browsing import Visitors
 from tests.reference import REFERENCE_DATA
-from tests.serving import Server
+from tests.serving import Server, until
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -89,11 +89,18 @@ def _server(site_environment):
         yield server
 
 
+def no_job_runs():
+    Job.objects.filter(state=State.QUEUED).update(state=State.CANCELLED)
+    return not Job.objects.filter(state__in=ACTIVE).exists()
+
+
 @pytest.fixture
 def site(transactional_db, _server):
     """A running `serve` on the test's own database, so the test can set data up directly."""
     seen = len(_server.log)
     yield _server
+    # A job whose rows are flushed from under it would fail in the next test's part of the log.
+    until(no_job_runs)
     assert "traceback" not in _server.log[seen:].lower(), _server.log[seen:]
 
 

@@ -1,6 +1,7 @@
 """The paper's procedure in a browser, from an empty Coding tab to the final codes."""
 
 import csv
+import re
 from collections import Counter
 
 import pytest
@@ -69,10 +70,12 @@ def test_56_shared_then_reconciled_then_the_rest_split(
     click(ann, "Start deciding")
     ann.wait_for_url("**/reconcile/*/")
     expect(ann.locator(".dispute input").first).to_be_focused()
-    ann.keyboard.press("s")
+    with ann.expect_navigation():  # the page that is skipped says the same as the next
+        ann.keyboard.press("s")
     for left in range(len(disputed), 0, -1):
-        expect(ann.get_by_role("link", name="to decide")).to_contain_text(f"{left} clip")
-        ann.wait_for_load_state()
+        expect(ann.get_by_role("link", name="to decide")).to_contain_text(
+            re.compile(rf"\b{left} clip")
+        )
         expect(ann.locator("video")).to_have_js_property("videoWidth", 160)
         with ann.expect_navigation():
             ann.keyboard.type("2" * ann.locator(".dispute").count() + "nseen 2 times")

@@ -222,8 +222,11 @@ def test_replays_and_leaving_are_recorded_and_a_hidden_page_does_not_play(begin)
     expect(page.locator("#player")).to_have_attribute("data-state", "paused")
     page.evaluate(hide, False)
     play(page)
+    page.locator("video").evaluate(
+        "v => v.addEventListener('ended', () => v.classList.add('ended-again'))"
+    )
     button(page, "Play again").click()
-    expect(button(page, "Playing")).to_be_visible()
+    expect(page.locator("video.ended-again")).to_be_attached()
     expect(button(page, "Play again")).to_be_visible()
     choose(page, "Truthful")
     go_on(page)

@@ -55,6 +55,7 @@ def test_a_large_draft_while_it_is_checked_and_afterwards(inspector, admin, monk
     expect(launch).to_be_disabled()
     run_jobs()
     expect(launch).to_be_enabled()
+    inspector.tab.wait_for_load_state()
     assert inspector.faults_on_screen("checked") == []
 
 

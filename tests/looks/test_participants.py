@@ -1,5 +1,7 @@
 """Every screen that a judge, rater or speaker meets, reached by taking part."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -46,10 +48,10 @@ class Tour:
             self.faults += self.inspector.faults_on_screen(f"{self.role}-{name}")
 
     def look_at_failure(self, name, text):
-        """The test has made a request fail, which the browser logs."""
+        """The test has made a request fail, which the browser logs, also at each later attempt."""
         expect(self.page.get_by_text(text)).to_be_visible()
-        self.inspector.noted[:] = [x for x in self.inspector.noted if x.startswith("script error")]
-        self.look(name)
+        found = self.inspector.faults_on_screen(f"{self.role}-{name}")
+        self.faults += [each for each in found if not re.search(r"\): (request|console): ", each)]
 
     def press(self, name):
         self.page.wait_for_timeout(450)  # any sooner, and it is taken for half of a double click

@@ -69,8 +69,8 @@ def test_a_study_is_built_launched_watched_and_exported(
     preview.close()
 
     press(page, "Launch")
-    study = Study.objects.get()
-    expect(page.get_by_label("Study link")).to_have_value(f"{site.url}/s/{study.token}/")
+    link, study = page.get_by_label("Study link").input_value(), Study.objects.get()
+    assert link == f"{site.url}/s/{study.token}/"
     judge(study), judge(study, right=False)
     expect(page.locator("#live")).to_contain_text("has all the judges it needs")
     open_page(page, "Design")
