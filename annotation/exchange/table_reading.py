@@ -214,6 +214,8 @@ class _Long:
         reader = self._readers[name]
         name = reader.category.name
         if times:
+            if any(map(is_missing, times)):
+                raise Refusal("a span needs both a start and an end.")
             start, end = map(self._milliseconds, times)
             if not 0 <= start < end:
                 raise Refusal("a span must start at 0 or later, and end after it starts.")

@@ -59,6 +59,8 @@ class Sheet:
 def read_outcomes(project: Project, file: Path | IO[bytes], name: str, codes: str) -> Sheet:
     """Refuses the whole table for one cell that it cannot be sure of."""
     table = _table(file, name)
+    if not table.rows:
+        raise Refusal(f"{name} has no values under its header.")
     owners, notes = _owners(project, table)
     long = [_first_of(table, spellings) for spellings in (NAMES, VALUES)]
     if not long[0] and column_key(long[1]) == "value":  # as R's pivot_longer names them

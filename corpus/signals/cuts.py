@@ -1,7 +1,7 @@
 """Which part of a recording a clip gets, in seconds or by the clock."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from corpus.signals.cells import UNIX_TIMES, seconds_of, stopwatch
 from corpus.signals.files import Lane
 from corpus.signals.options import Question
-from corpus.tables.cells import parse_number
+from corpus.tables.cells import Numbers, parse_number
 from corpus.tables.reading import read_table
 from projects.refusal import Refusal
 
@@ -33,13 +33,17 @@ class Cut:
     end: str = ""
     recording: str = ""
     where: str = ""  # for messages
+    read_number: Callable[[str], float] = parse_number  # in a table, as its other cells suggest
 
 
 def read_cuts(path: Path, name: str) -> list[Cut]:
     table = read_table(path, name, required=["clip", "start", "end"], known=SPELLINGS)
+    if not table.rows:
+        raise Refusal(f"{name} has no cuts under its header.")
+    read = Numbers([*table.column("start"), *table.column("end")]).read
     return [
-        Cut(row["clip"], row["start"], row["end"], row.get("recording", ""), f"{name}, row {line}")
-        for line, row in table
+        Cut(r["clip"], r["start"], r["end"], r.get("recording", ""), f"{name}, row {line}", read)
+        for line, r in table
     ]
 
 
@@ -66,8 +70,8 @@ class Timeline:
         return f"{span}, from {began:%Y-%m-%d %H:%M:%S}{'' if self.zoneless else f' {began:%Z}'}"
 
     def span(self, cut: Cut) -> tuple[float, float]:
-        start = self._seconds(cut.start) if cut.start else self.start
-        end = self._seconds(cut.end) if cut.end else self.end
+        start = self._seconds(cut.start, cut.read_number) if cut.start else self.start
+        end = self._seconds(cut.end, cut.read_number) if cut.end else self.end
         if cut.start and cut.end and end <= start:
             raise Refusal(f"the end, {cut.end}, is not after the start, {cut.start}.")
         if end <= start or min(end, self.end) - max(start, self.start) < LEAST_INSIDE * (
@@ -79,14 +83,14 @@ class Timeline:
             )
         return start, end
 
-    def _seconds(self, typed: str) -> float:
+    def _seconds(self, typed: str, read_number: Callable[[str], float]) -> float:
         if (elapsed := stopwatch(typed)) is not None:
             return self._elapsed_or_time_of_day(typed, elapsed)
         try:
             if ":" in typed:
                 value, zoneless = seconds_of(typed, self.zone or UTC)
             else:
-                value, zoneless = parse_number(typed), False
+                value, zoneless = read_number(typed), False
         except ValueError as error:
             reason = error if "comma" in str(error) else "is not a time"
             raise Refusal(f"“{typed:.40}” {reason}. {HOW}") from None

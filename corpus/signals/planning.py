@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from corpus.imports.bundle import Files, checked_name
 from corpus.models import Signal
-from corpus.names import clip_key, clip_name, column_key, name_key, some_of
+from corpus.names import SUMMARY_WORDS, clip_key, clip_name, column_key, name_key, some_of
 from corpus.signals.assigning import Assigner, known_clips
 from corpus.signals.channels import TITLES
 from corpus.signals.cuts import Cut, Timeline
@@ -55,10 +55,9 @@ class Plan:
         current = Signal.objects.filter(clip__project=project, current=True)
         rows = current.values_list("clip__key", "channel", "sha256", "rate")
         self._stored = {(clip, channel): (sha256, rate) for clip, channel, sha256, rate in rows}
+        self._empty: dict[str, list[str]] = defaultdict(list)  # files, by their empty column
         self.layouts, listed = sort_files(files, remarks)
-        typed = [Cut(**cut, where=f"The cut of “{cut['clip']}”") for cut in options.cuts]
-        retyped = {clip_key(cut.clip) for cut in typed}
-        cuts = [cut for cut in listed if clip_key(cut.clip) not in retyped] + typed
+        cuts = self._with_typed(listed)
         speakers = set(project.speakers.values_list("key", flat=True))
         self.recordings = group(self._with_channels(), self.clips, speakers)
         self._assigner = Assigner(self.recordings, self.clips)
@@ -86,6 +85,23 @@ class Plan:
                 for piece in self._cut_up(loaded):
                     if (clip_key(piece.clip), piece.trace.channel) not in contested:
                         yield piece
+        self.remarks.notes += [
+            f"“{label}” is empty, and so left out, in {some_of(files)}."
+            for label, files in self._empty.items()
+        ]
+
+    def _with_typed(self, listed: list[Cut]) -> list[Cut]:
+        """The tables' cuts, but for rows of totals and the clips whose cuts were typed."""
+        typed = [Cut(**cut, where=f"The cut of “{cut['clip']}”") for cut in self.options.cuts]
+        passed = {clip_key(cut.clip) for cut in typed} | (SUMMARY_WORDS - self.clips.keys())
+        kept = [cut for cut in listed if clip_key(cut.clip) not in passed]
+        # A formula's error in a spreadsheet is read as empty too.
+        if open_ended := [cut.clip for cut in kept if cut.clip and not (cut.start and cut.end)]:
+            self.remarks.notes.append(
+                f"The table gives no start or no end for {some_of(open_ended)}, so that of the "
+                "recording is taken."
+            )
+        return kept + typed
 
     def _with_channels(self) -> list[Layout]:
         labels = {column_key(label) for layout in self.layouts for label in layout.labels}
@@ -96,6 +112,7 @@ class Plan:
         if bare:
             self.remarks.problems.append(
                 f"No column is set to a channel in {some_of(sorted(bare))}."
+                + " A table of cuts needs the columns clip, start and end." * ("clip" in labels)
             )
         return [layout for layout in self.layouts if layout.name not in bare]
 
@@ -119,7 +136,11 @@ class Plan:
         lanes: list[Lane] = []
         for layout in recording.layouts:
             with self.remarks.noting():
-                lanes += read_lanes(layout, self.options, tick)
+                read = read_lanes(layout, self.options, tick)
+                lanes += read
+                wanted = {layout.labels[at] for at in channels_in(layout, self.options)}
+                for label in sorted(wanted - {lane.label for lane in read}):
+                    self._empty[label].append(layout.name)
         if not lanes:
             return None
         timeline = Timeline(lanes, self.options.zone)

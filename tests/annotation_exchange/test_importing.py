@@ -61,6 +61,7 @@ def test_tables_as_people_save_them_give_the_same_codes(project, tmp_path, text)
         ("clip,Colour\na,Red\n", "No column of codes.csv names a category"),
         ("clip,tier,label,start,end\na,Gaze,Up,0,2\na,Gaze,Down,1,3\n", "overlap at 1 s"),
         ("clip,tier,label,start,end\na,Gaze,Up,2,1\n", "row 2: a span must start"),
+        ("clip,tier,label,start,end\na,Gaze,Up,,1\n", "row 2: a span needs both"),
     ],
 )
 def test_a_bad_table_is_refused_whole_and_by_its_cause(project, tmp_path, text, problem):

@@ -117,6 +117,31 @@ def test_each_speakers_recording_is_cut_by_a_table_or_by_when_they_spoke(project
     assert found["rows"][0]["flags"] == ["1 gap (5 s)"]
 
 
+def test_a_table_of_cuts_as_a_spreadsheet_leaves_it(project, send, tmp_path):
+    fine, grouped, endless = (clip.name for clip in make_clips(project, 3, speakers=1))
+    rows = [f"{fine};2,250;10,5", f"{grouped};1.250;20", f"{endless};90;", "Total;93;30,5"]
+    samples = "".join(f"{second},{second},\n" for second in range(100))
+    files = {"times.csv": "\n".join(["clip;start;end", *rows])}
+    write(tmp_path, files | {"Speaker 0.csv": f"Time (s),EDA,Resp\n{samples}"})
+    found = send(tmp_path, "--add-clips")
+    assert {clip: each.duration for (clip, _), each in stored(project).items()} == {
+        fine: 8,
+        endless: 10,
+    }
+    [problem], (open_ended, empty) = found["problems"], found["notes"]
+    assert "row 3: “1.250” has a point where other cells have a decimal comma" in problem
+    assert f"no end for {endless}" in open_ended and "“Resp” is empty" in empty
+
+
+@pytest.mark.parametrize(
+    ("cuts", "said"),
+    [("clip,start,end\n", "no cuts under"), ("clip,start\na,1\nb,5\n", "clip, start and end")],
+)
+def test_an_incomplete_table_of_cuts_is_named(project, send, tmp_path, cuts, said):
+    with pytest.raises(SystemExit, match=said):
+        send(write(tmp_path, {"times.csv": cuts, "someone.zip": wristband()}))
+
+
 def test_one_recording_never_serves_another_speaker(project, send, tmp_path):
     own, others = (clip.name for clip in make_clips(project, 2))
     write(tmp_path, {"Speaker 0.zip": wristband(), "nobody.zip": wristband()})

@@ -95,6 +95,7 @@ def test_a_spreadsheets_units_spaces_and_lost_zeros_do_no_harm(project):
         ("speaker;Pay\nSpeaker 0;2,5\nSpeaker 1;1.250\n", "row 3: .* has a point where other"),
         ("clip,speaker,Charm\nsecret_lie_000,Speaker 1,2\n", "has another speaker"),
         ("speaker,Charm\nP1,2\n", "names a speaker of this project. It names “P1”"),
+        ("speaker,Charm\n", "no values under its header"),
         ("who,Charm\nSpeaker 0,2\n", "column speaker or clip"),
         ("speaker,Note\nSpeaker 0,late\n", "no column of numbers"),
     ],
