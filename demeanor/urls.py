@@ -3,10 +3,12 @@ from django.urls import include, path
 from django.views.generic import RedirectView, TemplateView
 
 from demeanor import health
+from demeanor.not_found import not_found
 from demeanor.schema import Schema
 
 APPS = ["projects", "jobs", "corpus", "annotation", "studies", "scoring", "workflow"]
 
+handler404 = not_found
 handler500 = health.server_error
 
 urlpatterns = [

@@ -10,6 +10,7 @@ from projects.api.parsing import BoundedJSONParser
 from studies import entrance
 from studies.answering import LARGEST, MEASURES, MOST_FAILURES, Report, advance, participant_with
 from studies.erasure import erase
+from studies.models import Recruiter
 
 
 class ConsentSerializer(serializers.Serializer):
@@ -75,6 +76,10 @@ class Join(ParticipantAPI):
         sent = ConsentSerializer(data=request.data)
         sent.is_valid(raise_exception=True)
         arrival = entrance.arrive(token, request.GET.dict(), sent.validated_data["visitor"])
+        if not arrival.who and arrival.study.recruiter == Recruiter.OPEN:
+            least = entrance.LEAST_VISITOR_CHARACTERS
+            needed = f"An open link needs a random string of {least} characters or more."
+            raise serializers.ValidationError({"visitor": [needed]})
         participant = entrance.consent(arrival, request.META.get("REMOTE_ADDR", ""))
         return Response(EnrolledSerializer(participant).data)
 

@@ -69,6 +69,11 @@ def test_a_judge_can_send_any_character_anywhere(project, client, odd):
     assert send(reverse("api-join", args=[study.token]), {"visitor": odd * 40}).status_code == 400
 
 
+def test_a_mistyped_endpoint_answers_in_json(project, client):
+    assert "no such endpoint" in client.get("/api/projects/pilot/studies/null/").json()["detail"]
+    assert "<h1>Not found" in client.get("/p/pilot/studies/null/").text
+
+
 def failures(client, requests):
     failed = []
     for method, url, data, options in requests:

@@ -61,6 +61,11 @@ def test_a_link_without_a_real_id_enrols_nobody(launched, client, recruiter):
     assert not study.participants.exists()
 
 
+def test_a_program_on_an_open_link_is_told_to_name_its_visitor(launched, client):
+    refused = client.post(reverse("api-join", args=[launched().token]), {}, "application/json")
+    assert (refused.status_code, list(refused.json())) == (400, ["visitor"])
+
+
 def test_a_personal_link_is_one_person(launched):
     study = launched(recruiter="personal")
     add_links(study, None, ["Seat 1", "Seat 2"])
