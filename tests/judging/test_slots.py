@@ -9,7 +9,7 @@ from studies.exclusion import decide
 from studies.models import Trial
 from studies.progress import study_progress
 from studies.ratings import judgments
-from studies.slots import expire_everywhere, release_by_hand
+from studies.slots import expire_everywhere, has_room, next_slot, release_by_hand
 from tests.judging.bots import cell_counts, crowd, judged_counts, let_everyone_idle
 
 TWO = ["text", "audio"]
@@ -112,3 +112,20 @@ def test_two_hundred_simultaneous_judges_with_dropouts_end_exactly_at_the_target
     assert progress.complete == 200 and len(bots) > 240 and progress.dropout > 40
     stored = Trial.objects.exclude(verdict="").values_list("token", "verdict")
     assert {t.hex: v for t, v in stored} == {t: v for bot in bots for t, v in bot.said.items()}
+
+
+@pytest.mark.parametrize("design", ["once", "repeated", "between"])
+@pytest.mark.parametrize(("per_judge", "unused"), [(1, 1), (2, 3), (3, 4), (2, 5)])
+def test_there_is_said_to_be_room_exactly_while_a_slot_can_be_had(
+    launched, design, per_judge, unused
+):
+    settings = {"design": design, "clips_per_judge": per_judge, "target": 2}
+    study = launched(5, conditions=TWO, **settings)
+    omitted = set(study.stimuli.values_list("clip", flat=True)[:unused])
+    for taken in range(study.judges_needed + 1):
+        room, slot = has_room(study, taken, omitted), next_slot(study, omitted)
+        assert room == bool(slot)
+        if not slot:
+            break
+        study.participants.create(number=taken, identity=taken, slot=slot, counted=True)
+    assert not slot
