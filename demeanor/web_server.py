@@ -58,8 +58,8 @@ class _Channel(HTTPChannel):
 
 
 def leave_out_unused() -> None:
-    """REST framework would import these with the addresses, at a cost of 18 MB."""
-    for name in ("django.contrib.postgres", "jinja2", "pygments", "requests"):
+    """REST framework and Beautiful Soup import these if they can, at a cost of 23 MB."""
+    for name in ("django.contrib.postgres", "jinja2", "lxml", "pygments", "requests"):
         sys.modules.setdefault(name, None)  # type: ignore[arg-type]
 
 

@@ -10,14 +10,12 @@ import json
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-
-from python_calamine import CalamineError, CalamineWorkbook
+from typing import Any
 
 DAMAGED = 3
 
 
-def rows_of(data: bytes, merges: bool, most_cells: int) -> Iterator[tuple[int, list[str]] | None]:
-    workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+def rows_of(workbook: Any, merges: bool, most_cells: int) -> Iterator[tuple[int, list[str]] | None]:
     for title in workbook.sheet_names:
         sheet = workbook.get_sheet_by_name(title, load_merged_cells=merges)
         last_row, last_column = sheet.end or (0, 0)
@@ -43,13 +41,16 @@ def _cell_text(cell: object) -> str:
 
 
 def main(merges: int, most_cells: int, most_characters: int, memory: int) -> None:
+    from python_calamine import CalamineError, CalamineWorkbook  # only this process needs it
+
     with suppress(ImportError, ValueError):  # Windows and macOS have no such limit
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
     try:
-        for row in rows_of(sys.stdin.buffer.read(), bool(merges), most_cells):
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
+        for row in rows_of(workbook, bool(merges), most_cells):
             most_characters -= sum(map(len, row[1])) if row else 0
             if most_characters < 0:
                 raise MemoryError
