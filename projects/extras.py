@@ -12,4 +12,5 @@ def how_to_install(extra: str) -> str:
     own = (command for mark, command in INSTALLERS.items() if (home / mark).exists())
     pip = ".venv/bin/pip" if home.name == ".venv" else f"{sys.executable} -m pip"
     command = next(own, f"{pip} install -c constraints.txt -e")
-    return f'Install it with `{command} ".[{extra}]"` in the checkout.'
+    advice = f'Install it with `{command} ".[{extra}]"` in the checkout.'
+    return advice + " Name your other extras too, or uv removes them." * command.startswith("uv ")

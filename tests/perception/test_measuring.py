@@ -190,3 +190,5 @@ def test_the_advice_on_an_extra_fits_how_the_site_was_installed(tmp_path, monkey
     monkeypatch.setattr("sys.prefix", str(tmp_path))
     (tmp_path / "pipx_metadata.json").touch()
     assert '`pipx install --force ".[speech]"`' in how_to_install("speech")
+    (tmp_path / "pipx_metadata.json").rename(tmp_path / "uv-receipt.toml")
+    assert "other extras too" in how_to_install("speech")
