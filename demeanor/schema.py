@@ -1,6 +1,7 @@
 from typing import Any, ClassVar
 
 from django.http import HttpResponse
+from django.utils.encoding import force_bytes
 from drf_spectacular.utils import extend_schema
 from drf_spectacular.views import SpectacularJSONAPIView
 from rest_framework.request import Request
@@ -15,5 +16,5 @@ class Schema(SpectacularJSONAPIView):
     def get(self, request: Request, *args: Any, **kwargs: Any) -> HttpResponse:
         if not Schema.made:
             described = super().get(request, *args, **kwargs).data
-            Schema.made = request.accepted_renderer.render(described)
+            Schema.made = force_bytes(request.accepted_renderer.render(described))
         return HttpResponse(Schema.made, content_type=request.accepted_renderer.media_type)

@@ -92,7 +92,10 @@ class Plan:
 
     def _with_typed(self, listed: list[Cut]) -> list[Cut]:
         """The tables' cuts, but for rows of totals and the clips whose cuts were typed."""
-        typed = [Cut(**cut, where=f"The cut of “{cut['clip']}”") for cut in self.options.cuts]
+        typed = [
+            Cut(c["clip"], c["start"], c["end"], c["recording"], f"The cut of “{c['clip']}”")
+            for c in self.options.cuts
+        ]
         passed = {clip_key(cut.clip) for cut in typed} | (SUMMARY_WORDS - self.clips.keys())
         kept = [cut for cut in listed if clip_key(cut.clip) not in passed]
         # A formula's error in a spreadsheet is read as empty too.
