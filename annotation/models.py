@@ -158,6 +158,7 @@ class State(models.TextChoices):
 NEVER = datetime(2000, 1, 1, tzinfo=UTC)
 # Submitted since its clip's codes were last compared. Saving a coding need do nothing to say so.
 UNCOMPARED = Q(submitted_at__gt=F("compared")) | Q(submitted_at__lt=F("compared"))
+AWAITED = Q(state__in=[State.HELD, State.OPEN], round__closed=False)
 
 
 class AssignmentQuerySet(models.QuerySet["Assignment"]):
@@ -176,7 +177,7 @@ class AssignmentQuerySet(models.QuerySet["Assignment"]):
 
     def awaited(self) -> "AssignmentQuerySet":
         """While a clip has any of these, nobody is shown its codes."""
-        return self.unfinished().filter(round__closed=False)
+        return self.real().filter(AWAITED)
 
 
 class Assignment(models.Model):
@@ -224,6 +225,7 @@ class Assignment(models.Model):
                     "seconds",
                     "submitted_at",
                     "saw_codes",
+                    "id",
                 ]
             ),
             models.Index(fields=["round"], condition=UNCOMPARED, name="uncompared_codings"),

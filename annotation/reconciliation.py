@@ -13,12 +13,20 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db import models, transaction
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery, Value, When
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery, When
 from django.shortcuts import get_object_or_404
 
 from annotation.categories import Category, Codes, clean_codes
 from annotation.disputes import coded_clips, compare
-from annotation.models import Assignment, AssignmentQuerySet, Resolution, Round, Seat, State
+from annotation.models import (
+    AWAITED,
+    Assignment,
+    AssignmentQuerySet,
+    Resolution,
+    Round,
+    Seat,
+    State,
+)
 from annotation.ratings import Disagreement, categories_of, final_codes, final_rounds
 from corpus.models import Clip, Recording, Rendition
 from jobs.errands import defer_if_many, errand
@@ -27,6 +35,7 @@ from projects.models import Membership, Project, User
 from projects.refusal import Conflict, Refusal
 
 BATCH = 5000
+CHANGEABLE = Q(state=State.DONE, round__feeds_final=True, locked=False)
 
 
 class Entry(NamedTuple):
@@ -85,7 +94,7 @@ def _awaited() -> Exists:
 
 
 def _changeable() -> Exists:
-    return Exists(_of_clip().coded().filter(round__feeds_final=True, locked=False))
+    return Exists(_of_clip().real().filter(CHANGEABLE))
 
 
 @errand("Lock shared clips", then="reconcile")
@@ -98,12 +107,11 @@ def lock_clips(project: Project, actor: User | None) -> int:
     defer_if_many(Assignment.objects.filter(round__project=project))
     # One flat query: PostgreSQL runs nested ones as loops until it has statistics on a new project.
     counts = Q(state=State.DONE, round__feeds_final=True)
-    awaited = Q(state__in=[State.HELD, State.OPEN], round__closed=False)
     complete = set(
         Assignment.objects.real()
         .filter(round__project=project)
         .values("clip")
-        .alias(codings=Count("pk", counts), awaited=Count("pk", awaited))
+        .alias(codings=Count("pk", counts), awaited=Count("pk", AWAITED))
         .filter(codings__gt=1, awaited=0)
         .values_list("clip", flat=True)
     )
@@ -120,15 +128,27 @@ def lock_clips(project: Project, actor: User | None) -> int:
 def backlog_of(project: Project, round_: Round | None = None) -> Backlog:
     """Of the whole project, or of the clips in one round."""
     clips = coded_clips(project)
-    if round_:
-        clips = clips.filter(Exists(_of_clip().real().filter(round=round_)))
-    stage = models.Case(
-        When(_awaited(), then=Value("awaited")),
-        When(_changeable(), then=Value("to_lock")),
-        default=Value("open"),
+    ours = Q(round=round_) if round_ else Q()
+    # Grouped, because PostgreSQL would answer a question about each clip by reading all work.
+    stages = (
+        Assignment.objects.real()
+        .filter(clip__in=clips.filter(decided=False, open__gt=0).values("clip"))
+        .values("clip")
+        .annotate(
+            ours=Count("clip", ours),
+            awaited=Count("clip", AWAITED),
+            to_lock=Count("clip", CHANGEABLE),
+        )
+        .filter(ours__gt=0)
+        .values_list("awaited", "to_lock")
     )
-    undecided = clips.filter(decided=False, open__gt=0).values_list(stage, flat=True)
-    return Backlog(**Counter(undecided), decided=clips.filter(decided=True, open=0).count())
+    found = Counter(
+        "awaited" if awaited else "to_lock" if to_lock else "open" for awaited, to_lock in stages
+    )
+    decided = clips.filter(decided=True, open=0)
+    if round_:
+        decided = decided.filter(Exists(_of_clip().real().filter(ours)))
+    return Backlog(**found, decided=decided.count())
 
 
 def awaited_rounds(project: Project) -> QuerySet[Round]:

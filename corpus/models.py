@@ -75,7 +75,9 @@ class Clip(models.Model):
     truth = models.CharField(max_length=20, choices=Truth, blank=True)
     attributes = models.JSONField(default=dict)
     transcript = models.ForeignKey("Transcript", models.SET_NULL, null=True, related_name="+")
-    recording = models.ForeignKey("Recording", models.SET_NULL, null=True, related_name="+")
+    recording = models.ForeignKey(
+        "Recording", models.SET_NULL, null=True, related_name="current_of"
+    )
     started_at = models.DateTimeField(null=True, help_text="Of a clip that was recorded here.")
     left_out = models.CharField(max_length=20, choices=LeftOut, blank=True, default="")
     corrected = models.JSONField(default=list, help_text="Fields that imports must leave alone.")

@@ -111,7 +111,8 @@ def _enqueue(title: str, then: str, action: str, args: Any, kwargs: Any) -> Job:
     arguments = {"action": action, "given": packed([args, kwargs])}
     key = hashlib.sha256(repr(arguments).encode()).hexdigest()  # against a double click
     # Asking again after something else is no double click, and must come after that.
-    project.jobs.filter(function=ERRAND, state=State.QUEUED).exclude(key=key).update(key="")
+    waiting = project.jobs.filter(state=State.QUEUED, key__gt="", function=ERRAND)
+    waiting.exclude(key=key).update(key="")
     page = reverse(then, args=[project.slug]) if then else args[0].get_absolute_url()
     known = {"page": page, "role": asker.role}
     return enqueue(project, title, ERRAND, arguments, queue=Queue.ERRANDS, key=key, result=known)

@@ -41,7 +41,7 @@ def json_keys(rows: QuerySet[Any], field: str) -> list[str]:
     """Every key of a field that holds objects, in order, without decoding each row here."""
     described = rows.exclude(**{field: {}}).order_by().values(object=F(field))
     select, parameters = described.query.sql_with_params()
-    each = "json_each" if connection.vendor == "sqlite" else "jsonb_each"
+    each = "json_each(object)" if connection.vendor == "sqlite" else "jsonb_object_keys(object) key"
     with connection.cursor() as cursor:
-        cursor.execute(f"SELECT DISTINCT key FROM ({select}) AS found, {each}(object)", parameters)
+        cursor.execute(f"SELECT DISTINCT key FROM ({select}) AS found, {each}", parameters)
         return sorted(key for (key,) in cursor.fetchall())

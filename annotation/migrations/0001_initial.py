@@ -188,7 +188,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='assignment',
-            index=models.Index(fields=['round', 'attempt', 'state', 'rater', 'seconds', 'submitted_at', 'saw_codes'], name='annotation__round_i_aeb9e0_idx'),
+            index=models.Index(fields=['round', 'attempt', 'state', 'rater', 'seconds', 'submitted_at', 'saw_codes', 'id'], name='annotation__round_i_367287_idx'),
         ),
         migrations.AddIndex(
             model_name='assignment',

@@ -18,7 +18,7 @@ def predictions_revision(project: Project) -> str:
 
 def measurements_revision(project: Project) -> str:
     versions = {name: step.version for name, step in STEPS.items()} | {"signals": SIGNALS_VERSION}
-    rows = Measurement.objects.filter(recording__clip__project=project)
+    rows = Measurement.objects.filter(recording__in=project.clips.values("recording"))
     totals = rows.aggregate(count=Count("measured_at"), latest=Max("measured_at"))
     return "{count} {latest} {versions}".format(**totals, versions=versions)
 

@@ -40,7 +40,7 @@ def require_few_examples(projects: Sequence[int], settings: Settings) -> None:
         most, which, known = limits.TRACKED_CLIPS, "clips", Q()
     elif settings.outcomes:
         most, which = limits.OUTCOME_CLIPS, "clips with an outcome"
-        known = _has_outcome(settings.outcomes)
+        known = _has_outcome(projects, settings.outcomes)
     if not _exceed(clips, most):
         return
     clips = clips.filter(known)
@@ -106,9 +106,12 @@ def _measured(modality: str) -> QuerySet[Measurement]:
     return Measurement.objects.filter(step=step.name, version=step.version, missing="")
 
 
-def _has_outcome(names: Sequence[str]) -> Q:
+def _has_outcome(projects: Sequence[int], names: Sequence[str]) -> Q:
     values = Outcome.objects.filter(
-        current=True, value__isnull=False, key__in=[column_key(name) for name in names]
+        project__in=projects,
+        current=True,
+        value__isnull=False,
+        key__in=[column_key(name) for name in names],
     )
-    own, speakers = Q(clip=OuterRef("pk")), Q(clip=None, speaker=OuterRef("speaker"))
-    return Q(Exists(values.filter(own))) | Q(Exists(values.filter(speakers)))
+    own, speakers = values.exclude(clip=None), values.filter(clip=None)
+    return Q(pk__in=own.values("clip")) | Q(speaker__in=speakers.values("speaker"))

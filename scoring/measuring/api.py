@@ -80,7 +80,7 @@ class Measurements(ProjectAPI):
     @extend_schema(summary="List a step's measurements", responses=MeasurementSerializer(many=True))
     def get(self, request: Request, step: str) -> Response:
         rows = cache.current(self.project, step_named(step).name).select_related("recording__clip")
-        return self.paged(rows.order_by("recording__clip__key"), MeasurementSerializer)
+        return self.paged(rows.order_by("recording__current_of__key"), MeasurementSerializer)
 
 
 class Table(ProjectAPI):

@@ -87,10 +87,13 @@ def _clips_in(project: Project, step: Step, *states: str) -> QuerySet[Clip, Any]
 def _some_problems(project: Project, step: Step) -> list[Problem]:
     """The first few clips of each reason, so that a common one hides no other."""
     failed = project.jobs.filter(state=State.FAILED)
-    suspects = Measurement.objects.filter(Q(missing__gt="") | Q(job__in=failed))
+    empty, broken = (
+        Measurement.objects.filter(each).values("recording")
+        for each in (Q(missing__gt=""), Q(job__in=failed))
+    )
     rows = (
         _clips_in(project, step, *PROBLEMS)
-        .filter(recording__in=suspects.values("recording"))  # so that no other clip is opened
+        .filter(recording__in=empty.union(broken))  # so that no other clip is opened
         .annotate(
             reason=Case(When(state="failed", then="own__job__message"), default="own__missing"),
             alike=Window(Count("pk"), "reason"),
@@ -113,7 +116,8 @@ def statuses(project: Project, steps: Collection[Step] = STEPS.values()) -> list
         for step in needed
         for state, holds in _states(project, step).items()
     }
-    theirs = Q(*(Q(own__step=step.name) & _applies(step) for step in needed), _connector=Q.OR)
+    # A measured recording has what the step reads, so only the clip's conditions are asked again.
+    theirs = Q(*(Q(own__step=step.name) & step.clips for step in needed), _connector=Q.OR)
     clips = project.clips.annotate(own=FilteredRelation(MEASUREMENTS)).filter(theirs)
     for key, number in clips.aggregate(**asked).items():
         name, state = key.split("/")

@@ -7,7 +7,7 @@ from typing import Any
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
@@ -27,10 +27,7 @@ from scoring.perception.measured import Measured, Task
 def current(project: Project, step: str) -> QuerySet[Measurement]:
     """Of each clip's current recording, by the step's present version."""
     return Measurement.objects.filter(
-        recording__clip__project=project,
-        recording__clip__recording=F("recording"),
-        step=step,
-        version=STEPS[step].version,
+        recording__current_of__project=project, step=step, version=STEPS[step].version
     )
 
 
@@ -49,8 +46,8 @@ def values_table(project: Project, step: str) -> tuple[list[str], Iterator[list[
     """A row for each measured clip, for other statistics programs."""
     measured = current(project, step)
     names = json_keys(measured, "values")
-    rows = measured.order_by("recording__clip__key")
-    found = rows.values_list("recording__clip__name", "missing", "values").iterator(500)
+    rows = measured.order_by("recording__current_of__key")
+    found = rows.values_list("recording__current_of__name", "missing", "values").iterator(500)
     return ["clip", "missing", *names], ([*own, *map(values.get, names)] for *own, values in found)
 
 

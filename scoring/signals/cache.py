@@ -8,7 +8,7 @@ from django.utils.module_loading import import_string
 
 from corpus.models import Signal
 from corpus.signals.library import current_signals
-from jobs.models import Job, Queue
+from jobs.models import Job, Queue, State
 from jobs.queue import enqueue
 from projects import audit
 from projects.models import Project, User
@@ -33,6 +33,11 @@ def start_measuring(project: Project, actor: User | None = None) -> Job:
     if actor:
         audit.record(project, actor, "started the measuring of signals")
     return enqueue(project, "Measure the signals", MEASURE, queue=Queue.MEDIA, key=MEASURE)
+
+
+def latest_job(project: Project) -> Job | None:
+    """Every state is named, as the index has it before the key."""
+    return project.jobs.filter(state__in=State.values, key=MEASURE).order_by("created_at").last()
 
 
 def signals_by_clip(project: Project) -> tuple[dict[int, dict], dict[int, dict]]:

@@ -27,15 +27,14 @@ def signals(request: HttpRequest, membership: Membership) -> HttpResponse:
     page = page_of(request, listed_clips(project, flagged))
     states = channels_of(list(page))
     counts = dict(library.current_signals(project).values_list("channel").annotate(Count("pk")))
-    unmeasured = cache.unmeasured(project).count()
     context = {
         "page": page,
         "rows": [(clip, states[clip.pk]) for clip in page],
         "flagged": flagged,
         "counts": {title: counts.get(name, 0) for name, title in TITLES.items()},
         "recorded": list(counts),
-        "unmeasured": unmeasured,
-        "job": unmeasured and project.jobs.filter(function=cache.MEASURE).order_by("pk").last(),
+        "unmeasured": cache.unmeasured(project).count(),
+        "job": cache.latest_job(project),
     }
     return render(request, "scoring/signals/signals.html", context)
 
