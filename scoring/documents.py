@@ -7,6 +7,7 @@ from typing import Any
 from django.db import transaction
 from django.utils.module_loading import import_string
 
+from jobs.models import ACTIVE, Job, Queue
 from jobs.queue import enqueue
 from jobs.running import Run
 from scoring.freshness import OUTRUN
@@ -14,6 +15,7 @@ from scoring.models import Analysis, Document
 from scoring.reports.serial import from_data
 from scoring.reports.structure import Report
 
+MAKE = "scoring.documents.make"
 WRITERS = {
     "docx": "scoring.reports.docx.write_docx",
     "pdf": "scoring.reports.pdf.write_pdf",
@@ -45,9 +47,15 @@ def document(analysis: Analysis, format: str, stale: bool) -> Document:
         title = f"Prepare {'charts' if format == 'figures' else format.upper()}: {analysis.title}"
         arguments = {"document_id": found.pk}
         key = f"document {found.pk}"
-        found.job = enqueue(analysis.project, title, "scoring.documents.make", arguments, key=key)
+        found.job = enqueue(analysis.project, title, MAKE, arguments, queue=_free_queue(), key=key)
         found.save(update_fields=["job"])
     return found
+
+
+def _free_queue() -> Queue:
+    """The general worker has the libraries loaded, but an analysis can hold it for an hour."""
+    analysing = Job.objects.filter(queue=Queue.GENERAL, state__in=ACTIVE).exclude(function=MAKE)
+    return Queue.ERRANDS if analysing.exists() else Queue.GENERAL
 
 
 def make(run: Run, document_id: int) -> None:

@@ -10,6 +10,7 @@ from jobs.queue import cancel
 from projects.refusal import Refusal
 from scoring import recording
 from scoring.analyses.registry import KINDS
+from scoring.documents import document
 from scoring.downloads import opened
 from scoring.freshness import is_stale
 from scoring.models import Analysis, Prediction
@@ -39,6 +40,14 @@ def test_a_run_is_frozen_with_all_that_repeats_it(project, tally):
     assert analysis.predictions.filter(score=0.75).count() == 4
     for fact in ("seed 7", analysis.input_hash[:12], "The Example Corpus"):
         assert fact in analysis.report["provenance"]
+
+
+def test_a_document_does_not_wait_behind_an_analysis(project, tally):
+    analysis = run_now(project, "tally")
+    queues = [document(analysis, format, False).job.queue for format in ("pdf", "docx")]
+    start_analysis(project, "tally", {"seed": 2})
+    queues.append(document(analysis, "xlsx", False).job.queue)
+    assert queues == ["general", "general", "errands"]
 
 
 def test_only_new_input_settings_or_libraries_are_computed(project, tally, monkeypatch):
