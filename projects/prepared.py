@@ -34,7 +34,8 @@ def prepared(build: Callable[P, Iterable[Row]]) -> Callable[P, list[Row]]:
     signature = inspect.signature(build)
 
     @cache
-    def compiled() -> tuple[Any, Any, str, Any]:
+    def compiled(vendor: str) -> tuple[Any, Any, str, Any]:
+        """SQL and the reading of its rows differ by database, and a test process meets both."""
         kinds = (parameter.annotation for parameter in signature.parameters.values())
         queryset: Any = build(*(_Argument(*each) for each in enumerate(kinds)))  # type: ignore[arg-type,call-arg]
         compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
@@ -44,8 +45,8 @@ def prepared(build: Callable[P, Iterable[Row]]) -> Callable[P, list[Row]]:
         return queryset, compiler, sql, parameters
 
     def run(*args: P.args, **kwargs: P.kwargs) -> list[Row]:
-        queryset, compiler, sql, parameters = compiled()
         values, database = signature.bind(*args, **kwargs).args, connections[DEFAULT_DB_ALIAS]
+        queryset, compiler, sql, parameters = compiled(database.vendor)
         filled = [
             each.output_field.get_db_prep_value(values[each.position], database)
             if isinstance(each, _Argument)
