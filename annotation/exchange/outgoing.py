@@ -17,7 +17,7 @@ from projects.models import Membership, Project
 from projects.queries import unindexed
 from projects.refusal import Conflict
 
-CLIPS_AT_ONCE = 100
+CLIPS_AT_ONCE = 250
 
 
 class ClipFacts(NamedTuple):

@@ -1,4 +1,4 @@
-"""The `demeanor` command, noting each request's queries and CPU time in the file REQUEST_LOG.
+"""The `demeanor` command, noting each request's number of queries in the file REQUEST_LOG.
 
 Run it by its path, so that the process holds nothing of the benchmarks. What a request writes is
 undone, so each visit finds the same project.
@@ -8,7 +8,6 @@ import json
 import os
 import sys
 import threading
-import time
 from pathlib import Path
 
 from django.core.signals import request_finished, request_started
@@ -18,20 +17,16 @@ request = threading.local()
 
 
 def noted(execute, sql, *arguments):
-    began = time.perf_counter()
-    try:
-        result = execute(sql, *arguments)
-        # SQLite counts inserted rows only once their ids have been fetched.
-        touched = sql.startswith(("UPDATE", "DELETE")) and arguments[-1]["cursor"].rowcount > 0
-        request.wrote |= touched or sql.startswith("INSERT")
-        return result
-    finally:
-        request.queries.append((time.perf_counter() - began, sql[:1500]))
+    request.queries += 1  # keeping their text would add megabytes to the memory that is measured
+    result = execute(sql, *arguments)
+    # SQLite counts inserted rows only once their ids have been fetched.
+    touched = sql.startswith(("UPDATE", "DELETE")) and arguments[-1]["cursor"].rowcount > 0
+    request.wrote |= touched or sql.startswith("INSERT")
+    return result
 
 
 def started(environ, **signal):
-    request.queries, request.began, request.undo = [], time.thread_time(), None
-    request.wrote = False
+    request.queries, request.wrote, request.undo = 0, False, None
     if environ["REQUEST_METHOD"] != "GET":
         request.undo = transaction.atomic()
         request.undo.__enter__()
@@ -48,15 +43,13 @@ def deferred():
 
 
 def finished(**signal):
-    cpu = time.thread_time() - request.began
     connection.execute_wrappers.clear()
     errand = None
     if request.undo:
         errand = deferred()
         transaction.set_rollback(True)
         request.undo.__exit__(None, None, None)
-    line = {"cpu": cpu, "queries": len(request.queries), "slowest": sorted(request.queries)[-4:]}
-    line |= {"wrote": request.wrote, "errand": errand}
+    line = {"queries": request.queries, "wrote": request.wrote, "errand": errand}
     with Path(os.environ["REQUEST_LOG"]).open("a") as log:
         print(json.dumps(line), file=log)
 

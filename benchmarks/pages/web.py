@@ -36,10 +36,8 @@ class Timing:
     status: int
     seconds: float  # to the whole reply, or to the first bytes of a download
     whole: float | None  # of a download; infinite if it was broken off
-    cpu: float
     queries: int
     memory: float  # the peak of the web process so far, in MB
-    slowest: list[tuple[float, str]]
     paged: bool
     streamed: bool
     wrote: bool
@@ -91,11 +89,7 @@ class Web:
         runs = [self._once(visit)]
         if _worked(visit, runs[0]) and (runs[0].whole or runs[0].seconds) < REPEATED_BELOW:
             runs += [self._once(visit) for _ in range(REPEATS - 1)]
-        return replace(
-            runs[-1],
-            seconds=statistics.median(run.seconds for run in runs),
-            cpu=statistics.median(run.cpu for run in runs),
-        )
+        return replace(runs[-1], seconds=statistics.median(run.seconds for run in runs))
 
     def _once(self, visit: Visit) -> Timing:
         self._correct_a_coding()
