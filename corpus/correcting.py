@@ -5,8 +5,7 @@ from typing import Any
 from django.db import transaction
 
 from corpus.models import Clip, Transcript
-from corpus.names import name_key
-from corpus.speakers import speakers_named
+from corpus.speakers import speaker_named
 from projects import audit
 from projects.models import User
 
@@ -25,8 +24,7 @@ def correct_clip(clip: Clip, actor: User, changes: dict[str, Any]) -> None:
             continue
         told.append(f"{field} from “{getattr(clip, field) or ''}” to “{value}”")
         if field == "speaker":
-            speakers = speakers_named(clip.project, [(value, {})] if value else [])
-            clip.speaker_id = speakers.get(name_key(value))
+            clip.speaker = speaker_named(clip.project, value) if value else None
         else:
             setattr(clip, field, value)
         clip.corrected = sorted({*clip.corrected, field})

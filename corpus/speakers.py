@@ -10,6 +10,11 @@ from projects.models import Project
 from projects.queries import number_of
 
 
+def speaker_named(project: Project, code: str) -> Speaker:
+    """Created if new."""
+    return project.speakers.get_or_create(key=name_key(code), defaults={"code": code})[0]
+
+
 def speakers_named(
     project: Project, wanted: Iterable[tuple[str, dict[str, str]]]
 ) -> dict[str, int]:

@@ -23,6 +23,10 @@ RECORDING_SETTINGS = (
     "name kind state seed prompt_order target language recruiter idle_minutes scale_scoring "
     "scale_coverage"
 ).split()
+CLIPS = {
+    "clip": "A clip of the study, whether or not anybody met it.",
+    "practice": "1 if it was for practice, otherwise 0.",
+}
 
 
 def archive_tables(project: Project) -> Iterator[tuple[str, dict[str, str], Iterator[Row]]]:
@@ -31,6 +35,10 @@ def archive_tables(project: Project) -> Iterator[tuple[str, dict[str, str], Iter
         for name, layout in (main, ("participants", "participants")):
             table = export(study, layout)
             yield f"{stem}-{name}", table.columns, table.rows
+        if not study.is_recording:
+            shown = study.stimuli.order_by("clip__key").values_list("clip__name", "practice")
+            rows = ((name, int(practice)) for name, practice in shown.iterator())
+            yield f"{stem}-clips", CLIPS, rows
 
 
 def archive_settings(project: Project) -> dict[str, Any]:
@@ -50,14 +58,10 @@ def _settings(study: Study) -> dict[str, Any]:
     settings["method"] = method_sentences(study)
     if study.is_imported:
         return settings
-    clips = study.stimuli.order_by("clip__key").values_list("clip__name", flat=True)
     if study.is_recording:
         settings["prompts"] = [
             model_to_dict(p, exclude=["id", "study"]) for p in study.prompts.all()
         ]
-    else:
-        settings["clips"] = list(clips.filter(practice=False).iterator())
-        settings["practice_clips"] = list(clips.filter(practice=True))
     return settings | {
         "questions": [model_to_dict(q, exclude=["id", "study"]) for q in study.questions.all()],
         "scales": {scale.key: scale.description for scale in scales_of(study)},

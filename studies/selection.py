@@ -46,10 +46,14 @@ def use_clips(study: Study, uses: Mapping[int, str], actor: User | None = None) 
     """By clip id. While no clip is left unused, clips added to the project join the study."""
     require_draft(study)
     every = study.project.clips.order_by("pk").values_list("pk", flat=True).iterator()
-    ids: dict[str, list[int]] = {use: [] for use in Use}
-    for pk, use in _uses(study, every):
-        ids[uses.get(pk, use)].append(pk)
-    study.clips = ids[Use.JUDGED] if ids[Use.UNUSED] else None
+    ids: dict[str, list[int]] = {Use.JUDGED: [], Use.PRACTICE: []}
+    all_used = True
+    for pk, before in _uses(study, every):
+        if (use := uses.get(pk, before)) == Use.UNUSED:
+            all_used = False
+        else:
+            ids[use].append(pk)
+    study.clips = None if all_used else ids[Use.JUDGED]
     study.practice_clips = ids[Use.PRACTICE]
     study.save(update_fields=["clips", "practice_clips"])
     chosen = f"{len(ids[Use.JUDGED]):,} to judge and {len(ids[Use.PRACTICE]):,} for practice"

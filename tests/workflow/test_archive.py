@@ -59,6 +59,8 @@ def test_the_default_archive_names_nobody_and_reproduces_its_results(project, st
     error = float(tables["data/predictions.csv"][0]["model_error"])
     assert error == pytest.approx(1 - training.result["accuracy"]["value"])
 
+    launched = [(row["clip"], row["practice"]) for row in tables["data/study-1-clips.csv"]]
+    assert launched == [(clip.name, "0") for clip in project.clips.order_by("key")]
     text = [r for r in tables["data/study-1-judgments.csv"] if r["condition"] == "text"]
     record = json.loads(files[f"results/{judges.pk}-judges/record.json"])
     assert (

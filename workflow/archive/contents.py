@@ -104,7 +104,6 @@ def _entries(project: Project, extras: Extras, withheld: list[str]) -> Iterator[
     }
     pieces = DjangoJSONEncoder(ensure_ascii=False, indent=2).iterencode(configuration)
     yield "settings.json", map(str.encode, pieces)
-    del configuration  # it names every clip of every study
 
     left_out = {"transcripts": not extras.transcripts, "attributes": withheld}
     unquotable = {source for source in left_out if left_out[source]}
