@@ -1,7 +1,8 @@
 """From clips and settings to an experiment, or to a refusal that says why there is none."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from scoring.learning.choices import (
     default_sets,
 )
 from scoring.learning.dataset import Dataset, Example
-from scoring.learning.features import Block, extract
+from scoring.learning.features import Block, Measures, extract
 from scoring.learning.folds import held_out_groups, make_folds
 from scoring.learning.validation import Experiment
 
@@ -33,7 +34,7 @@ def plan(dataset: Dataset, settings: Settings) -> Experiment:
     known = np.array([clip.has_target(settings.outcomes) for clip in dataset.clips])
     blocks = [block for block in extract(dataset, sets) if block.present[known].any()]
     if any(clip.borrowed for clip in dataset.clips):
-        blocks = _in_both_projects(dataset.clips, blocks, known, settings)
+        blocks = _in_both_projects(dataset, blocks, known, settings)
     if not settings.features:
         present = {block.modality for block in blocks}
         blocks = [b for b in blocks if MODALITIES[b.modality].stands_in_for not in present]
@@ -69,26 +70,37 @@ def _usable(settings: Settings) -> str:
 
 
 def _in_both_projects(
-    clips: Sequence[Example], blocks: list[Block], known: np.ndarray, settings: Settings
+    dataset: Dataset, blocks: list[Block], known: np.ndarray, settings: Settings
 ) -> list[Block]:
-    """A modality that one side lacks is either never learned or never read."""
-    borrowed = np.array([clip.borrowed for clip in clips])
-    _require_targets([c for c in clips if c.borrowed], settings, " in the project to train on")
+    """A feature that one side lacks is either never learned or never read."""
+    borrowed = np.array([clip.borrowed for clip in dataset.clips])
+    lent = [clip for clip in dataset.clips if clip.borrowed]
+    _require_targets(lent, settings, " in the project to train on")
     sides = {"the project to train on": borrowed & known, "this project": ~borrowed}
-    lacking = {
-        block.modality: side
-        for block in blocks
-        for side, rows in sides.items()
-        if not block.present[rows].any()
-    }
-    shared = [block for block in blocks if block.modality not in lacking]
+    shared, lacking = [], []
+    for block in blocks:
+        if bare := [side for side, rows in sides.items() if not block.present[rows].any()]:
+            lacking.append(f"no clip in {bare[-1]} has {MODALITIES[block.modality].needs}")
+            continue
+        common = _common_columns(dataset, block, sides.values())
+        lost = [FEATURE_SETS[name][1].lower() for name in block.sets if name not in common.sets]
+        lacking += [f"they have no {title.removeprefix('all ')} in common" for title in lost]
+        if common.sets:
+            shared.append(common)
     if lacking and (settings.features or settings.model in NETWORKS or not shared):
-        modality, side = next(iter(lacking.items()))
-        raise Refusal(
-            f"Both projects need the features that the model reads, and no clip in {side} has "
-            f"{MODALITIES[modality].needs}."
-        )
+        raise Refusal(f"Both projects need the features that the model reads, and {lacking[0]}.")
     return shared
+
+
+def _common_columns(dataset: Dataset, block: Block, sides: Iterable[np.ndarray]) -> Block:
+    """Without the categories, channels and such that a side has no value for."""
+    if not isinstance(block, Measures):
+        return block
+    given = ~np.isnan(block.values)
+    kept = np.all([given[rows].any(axis=0) for rows in sides], axis=0)
+    names = list(compress(block.names, kept))
+    sets = [name for name in block.sets if set(names) & set(extract(dataset, [name])[0].names)]
+    return Measures(block.modality, sets, names, block.values[:, kept], given[:, kept].any(axis=1))
 
 
 def _require_modalities(settings: Settings, blocks: Sequence[Block]) -> None:

@@ -77,6 +77,36 @@ def test_across_projects_a_model_reads_only_what_both_have():
         plan(both, Settings(features=["unigrams", "hands"]))
 
 
+def two_projects(here, there):
+    """Each side's clips, with the fields that are given for it."""
+    own = [replace(clip, **here(clip)) for clip in simulated(4, seed=1).clips]
+    lent = [
+        replace(c, borrowed=True, speaker=f"x{c.speaker}", **there(c)) for c in simulated(4).clips
+    ]
+    return replace(simulated(), clips=[*own, *lent])
+
+
+def coded(*names):
+    return lambda clip: {"codes": {name: clip.codes[name] for name in names}}
+
+
+def test_across_projects_a_category_that_one_lacks_is_not_read():
+    both = two_projects(coded("Face"), coded("Face", "Gaze", "Hands"))
+    [block] = plan(both, Settings(features=["gestures"])).blocks
+    assert {name.partition(":")[0] for name in block.names} == {"Face"}
+    with pytest.raises(Refusal, match="no hand gestures in common"):
+        plan(both, Settings(features=["facial", "hands"]))
+
+
+def test_across_projects_other_schemes_and_other_channels_are_not_said_to_be_read():
+    def measured(name):
+        return lambda clip: {"codes": {}, "measures": {"signals": {name: clip.key}}}
+
+    for here, there in ((coded("Face"), coded("Gaze")), (measured("pulse"), measured("breath"))):
+        run = describe_run(plan(two_projects(here, there), Settings()))
+        assert (run["features"], list(run["modalities"])) == (["unigrams", "bigrams"], ["text"])
+
+
 def test_a_fold_that_scores_only_clips_of_unknown_truth_is_not_reported():
     unknown = Example("new", None, speaker="newcomer", transcript="w1 w2")
     experiment = plan(replace(simulated(), clips=[*simulated(5).clips, unknown]), Settings())
