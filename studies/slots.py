@@ -18,6 +18,7 @@ from projects.models import User
 from projects.refusal import Conflict
 from studies.designs.dealing import Plan, deal
 from studies.models import Participant, ParticipantQuerySet, Slot, State, Study
+from studies.ratings import omitted_clips
 from studies.readiness import plan_of
 from studies.recording.sequence import deal_prompts
 
@@ -99,7 +100,7 @@ def deal_ahead() -> None:
     """
     for study in Study.objects.filter(state=State.OPEN):
         pinned, start = study.stimuli.count(), study.slots.count()
-        if pinned <= DEALT_ON_ARRIVAL or (wanted := SPARE_SLOTS - _vacancies(study).count()) <= 0:
+        if pinned <= DEALT_ON_ARRIVAL or not (wanted := _spares_wanted(study)):
             continue
         study.refresh_from_db()
         plan, before = launched_plan(study), deepcopy(study.dealt)
@@ -112,6 +113,16 @@ def deal_ahead() -> None:
                 study.save(update_fields=["dealt"])
                 study.slots.create(number=number + 1, cells=cells)
             before = deepcopy(study.dealt)
+
+
+def _spares_wanted(study: Study) -> int:
+    """Only a slot that a newcomer would take is a spare."""
+    omitted = omitted_clips(study)
+    if _only_has(study, omitted):
+        return 0
+    vacancies = _vacancies(study)
+    spares = _worth_taking(vacancies if omitted else vacancies[:SPARE_SLOTS], omitted)
+    return max(SPARE_SLOTS - len(list(spares)), 0)
 
 
 def quietest(study: Study, omitted: Set[int] = frozenset()) -> Slot | None:

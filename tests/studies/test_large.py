@@ -7,8 +7,10 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
+from django.utils import timezone
 
 from corpus.correcting import correct_clip
+from corpus.models import LeftOut
 from jobs import errands
 from projects import limits
 from studies import building, cells, enrolment, erasure, exclusion, slots, tallies
@@ -81,6 +83,23 @@ def test_slots_dealt_ahead_are_those_that_arrivals_would_get(project, monkeypatc
     with CaptureQueriesContext(connection) as queries:
         assert [first, *(share(ahead) for _ in expected[1:])] == expected
     assert not any('INSERT INTO "studies_slot"' in query["sql"] for query in queries)
+
+
+def test_slots_of_only_excluded_clips_are_not_counted_as_spare(project, monkeypatch):
+    monkeypatch.setattr(slots, "DEALT_ON_ARRIVAL", 5)
+    monkeypatch.setattr(slots, "SPARE_SLOTS", 2)
+    make_clips(project, 12)
+    project.clips.update(started_at=timezone.now())  # as if recorded here
+    study = launched(project, clips_per_judge=1, target=None)
+
+    def dealt_ahead():
+        slots.deal_ahead()
+        return [slot.cells[0][0] for slot in study.slots.order_by("number")]
+
+    project.clips.filter(pk__in=dealt_ahead()).update(left_out=LeftOut.EXCLUDED)
+    assert len(dealt_ahead()) == len(dealt_ahead()) == 4
+    project.clips.update(left_out=LeftOut.EXCLUDED)
+    assert len(dealt_ahead()) == 4  # more would be of no use, and without a target never end
 
 
 def test_a_worker_checks_a_large_draft_again_after_any_change(admin, run_jobs, monkeypatch):
