@@ -20,6 +20,7 @@ from projects.refusal import Refusal
 # A spreadsheet's error, such as #N/A, is a cell and no comment.
 _COMMENT = re.compile(r'[ "]*(#(?!N/A\b|[A-Z]+(/0)?[!?])|%|//|```)')
 SAMPLED_LINES = 200
+_EMPATICA_RATES = {"bvp.csv": 64, "eda.csv": 4, "temp.csv": 4}
 _NUMBER = r"(\d+(?:[.,]\d+)?(?:e[+-]?\d+)?)"
 _CELL = r"([\d.,e+-]*\d|nan?)"
 _BETWEEN = r"""[ \t:=,;"']*"""
@@ -88,6 +89,8 @@ def layout_of(path: Path, name: str) -> Layout:
         return Layout(name, path, encoding, separator, numbered[2][0], [label], head, *clock)
     width = max(Counter(map(len, filter(None, rows))).most_common(1)[0][0], len(rows[0]))
     labels = _labels(lines[:first], separator, width, word)
+    if not (first == 1 and lines[0].strip() and channel_called(labels[0])):  # unless it is a header
+        _refuse_damaged_empatica(lines, name)
     if len(labels) > limits.SIGNAL_COLUMNS:
         raise Refusal(
             f"{name} has more than {limits.SIGNAL_COLUMNS} columns. It needs a row for each sample."
@@ -186,6 +189,17 @@ def _empatica_clock(rows: list[list[str]], name: str) -> tuple[float, float]:
     if not re.fullmatch(r"[1-9]\d{0,3}([.,]0*)?", rate := "".join(rows[1])):
         raise Refusal(f"{name} opens like an Empatica E4 file, but “{rate:.40}” is not its rate.")
     return number(rate), seconds_of(rows[0][0])[0]
+
+
+def _refuse_damaged_empatica(lines: list[str], name: str) -> None:
+    """An E4's name and rate, under something other than a start. Neither row is a sample."""
+    rate = _EMPATICA_RATES.get(PurePosixPath(name).name.lower())
+    if rate and re.fullmatch(rf"{rate}([.,]0*)?", "".join(lines[1:2]).strip()):
+        raise Refusal(
+            f"{name} looks like an Empatica E4 file, but its first row, “{lines[0]:.40}”, is not "
+            "its start time. Export it again, or copy that row from another file of the session. "
+            "If it is no E4 file, give it a first row that names its channel."
+        )
 
 
 def _header(above: list[str], separator: str, width: int) -> list[str]:

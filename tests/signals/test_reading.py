@@ -98,6 +98,19 @@ def test_what_is_unknown_is_asked_and_what_is_wrong_is_named(lanes, text, kind, 
     assert caught.type is kind
 
 
+@pytest.mark.parametrize("first", ["17171x4000.000000", "1.717.164.000", "#VALUE!", "17171", ""])
+def test_an_e4_file_whose_start_is_damaged_is_named(lanes, first):
+    text = f"{first}\n4.000000\n1.5\n2.5\n3.25\n"
+    with pytest.raises(Refusal, match=f"E4 file, but its first row, “{first}”, is not its start"):
+        lanes(text, "EDA.csv", rate=4)
+
+
+@pytest.mark.parametrize("header", ["EDA", "value", "# fs = 4"])
+def test_a_first_sample_may_equal_an_e4s_rate(lanes, header):
+    [lane] = lanes(f"{header}\n4.0\n4.1\n4.2\n", "EDA.csv", rate=4)
+    assert len(lane.trace.values) == 3
+
+
 def test_each_channel_can_have_its_own_times(lanes):
     found = lanes("ms,BVP,ms,EDA\n0,1.0,0,5.0\n20,2.0,250,6.0\n40,3.0,,\n")
     assert [(lane.trace.rate, len(lane.trace.values)) for lane in found] == [(50, 3), (4, 2)]
