@@ -57,6 +57,8 @@ def read_lanes(layout: Layout, options: Options, tick: Callable[[float], None]) 
     for clock in dict.fromkeys(clocks.values()):
         own = {at: channel for at, channel in channels.items() if clocks[at] == clock}
         lanes += _read(layout, own, clock, options, tick)
+    if channels and not lanes:
+        raise Refusal(f"{layout.name} has fewer than two samples of any channel.")
     return lanes
 
 
@@ -70,14 +72,14 @@ def _read(
     parsers: dict[int, Parser] = dict.fromkeys(channels, _samples)
     if clock is None:
         rates = {at: _rate_of(layout, at, options) for at in channels}
-        columns = _filled(read_columns(layout, parsers, tick), layout)
+        columns = _filled(read_columns(layout, parsers, tick))
         return [_by_rows(layout, at, channels[at], columns[at], *rates[at]) for at in columns]
     parsers[clock], zoneless = _time_parser(layout, clock, options)
     columns = read_columns(layout, parsers, tick)
     times = columns.pop(clock)
-    columns = _filled(columns, layout)
+    columns = _filled(columns)
     lanes = [_by_times(layout, at, channels[at], columns[at], times, zoneless) for at in columns]
-    fastest = max(lane.trace.rate for lane in lanes)
+    fastest = max((lane.trace.rate for lane in lanes), default=0)
     if layout.rate and fastest > layout.rate * (1 + RATE_TOLERANCE):
         raise Question(
             f"{layout.name} states {layout.rate:g} samples a second, but “{layout.labels[clock]}” "
@@ -90,12 +92,10 @@ def _samples(cells: Sequence[str]) -> np.ndarray:
     return numbers(cells).astype(STORED_AS)
 
 
-def _filled(columns: dict[int, np.ndarray], layout: Layout) -> dict[int, np.ndarray]:
+def _filled(columns: dict[int, np.ndarray]) -> dict[int, np.ndarray]:
     """Without empty columns, and without the empty rows at the end."""
     known = {at: np.flatnonzero(~np.isnan(values))[-2:].copy() for at, values in columns.items()}
     last = {at: rows[-1] for at, rows in known.items() if len(rows) == 2}
-    if not last:
-        raise Refusal(f"{layout.name} has fewer than two samples of any channel.")
     return {at: columns[at][: max(last.values()) + 1] for at in last}
 
 

@@ -116,6 +116,13 @@ def test_each_channel_can_have_its_own_times(lanes):
     assert [(lane.trace.rate, len(lane.trace.values)) for lane in found] == [(50, 3), (4, 2)]
 
 
+def test_an_empty_channel_with_its_own_times_costs_no_other(lanes):
+    [lane] = lanes("ms,BVP,ms,EDA\n0,1.0,0,\n20,2.0,250,\n40,3.0,500,\n")
+    assert (lane.label, len(lane.trace.values)) == ("BVP", 3)
+    with pytest.raises(Refusal, match="fewer than two samples of any channel"):
+        lanes("ms,BVP,ms,EDA\n0,,0,\n20,,250,\n40,,500,\n")
+
+
 def test_only_raw_channels_are_suggested():
     assert [*map(role_called, ["SkinTemp", "PPG_Raw", "Resp1", "Time (µs)"])] == [
         "temperature", "pulse", "respiration", "microseconds",
