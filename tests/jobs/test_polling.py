@@ -39,6 +39,7 @@ def test_what_was_typed_stays(page):
     Job.objects.update(state=State.DONE)
     expect(page.get_by_text(ENDED)).to_be_visible()
     expect(typed).to_have_value("Not yet saved")
+    expect(page.get_by_role("button", name="Cancel")).to_have_count(0)
     page.get_by_role("link", name="Reload the page").click()
     expect(page.get_by_text(ENDED)).to_have_count(0)
 
