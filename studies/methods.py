@@ -48,7 +48,9 @@ def procedure_sentences(study: Study) -> list[str]:
     sentences = [f"Clips were presented as {conditions}.", design]
     if made := study.stimuli.filter(practice=False, transcript__machine=True).count():
         sentences.append(f"Transcripts made by a speech model and not corrected: {made}.")
-    if study.clips_per_judge and not study.is_rating:
+    if study.clips_per_judge == 1 and not study.is_rating:
+        sentences.append("A judge was given one clip.")
+    elif study.clips_per_judge and not study.is_rating:
         speakers = ", each from a different speaker" if study.one_clip_per_speaker else ""
         sentences.append(f"A judge was given up to {study.clips_per_judge} clips{speakers}.")
     if study.confidence:
@@ -71,7 +73,8 @@ def _given_fewer(study: Study, also: Collection[str]) -> int:
 
 def _rating_sentence(study: Study) -> str:
     drawn = f" of {study.speaker_sample} drawn at random" if study.speaker_sample else ""
-    given = f"up to {study.clips_per_judge} speakers" if study.clips_per_judge else "every speaker"
+    most = study.clips_per_judge
+    given = {None: "every speaker", 1: "one speaker"}.get(most, f"up to {most} speakers")
     return (
         f"Each rater was given {given}{drawn}, in random order, met a speaker's clips one after "
         "another, and then rated that speaker once."

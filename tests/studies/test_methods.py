@@ -45,3 +45,9 @@ def test_trials_that_are_left_out_are_counted(project):
 def test_the_conditions_are_listed_as_a_sentence(project):
     study = create_study(project, None, "Pilot", conditions=["text", "audio", "full_video"])
     assert "Clips were presented as text, audio and full video." in procedure_sentences(study)
+
+
+@pytest.mark.parametrize(("most", "given"), [(1, "one clip."), (5, "up to 5 clips, each from")])
+def test_a_judge_s_share_is_counted_in_good_english(project, most, given):
+    study = create_study(project, None, "Pilot", conditions=["text"], clips_per_judge=most)
+    assert f"A judge was given {given}" in " ".join(procedure_sentences(study))
