@@ -188,7 +188,12 @@ def _empatica_clock(rows: list[list[str]], name: str) -> tuple[float, float]:
     """The rate and the start. An E4 file opens with its start in UTC, and then its rate."""
     if not re.fullmatch(r"[1-9]\d{0,3}([.,]0*)?", rate := "".join(rows[1])):
         raise Refusal(f"{name} opens like an Empatica E4 file, but “{rate:.40}” is not its rate.")
-    return number(rate), seconds_of(rows[0][0])[0]
+    if re.fullmatch(r"\d([.,]\d{,6})?e\+?0?9", start := rows[0][0].strip(), re.IGNORECASE):
+        raise Refusal(
+            f"The start time of {name}, “{start}”, has been rounded, as a spreadsheet does. "
+            "Import the file as the E4 wrote it, or copy that row from another file of the session."
+        )
+    return number(rate), seconds_of(start)[0]
 
 
 def _refuse_damaged_empatica(lines: list[str], name: str) -> None:

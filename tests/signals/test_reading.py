@@ -105,6 +105,13 @@ def test_an_e4_file_whose_start_is_damaged_is_named(lanes, first):
         lanes(text, "EDA.csv", rate=4)
 
 
+def test_an_e4_start_that_a_spreadsheet_rounded_is_not_taken_for_its_clock(lanes):
+    with pytest.raises(Refusal, match=r"EDA.csv, “1.72E\+09”, has been rounded"):
+        lanes("1.72E+09\n4\n1.5\n2.5\n3.25\n", "EDA.csv")
+    [lane] = lanes("1.717164001e+09\n4\n1.5\n2.5\n3.25\n", "EDA.csv")
+    assert len(lane.trace.values) == 3
+
+
 @pytest.mark.parametrize("header", ["EDA", "value", "# fs = 4"])
 def test_a_first_sample_may_equal_an_e4s_rate(lanes, header):
     [lane] = lanes(f"{header}\n4.0\n4.1\n4.2\n", "EDA.csv", rate=4)
