@@ -18,7 +18,7 @@ def tested_on(result: Result, aside: str = "") -> str:
     unit = "speaker" if result["holdout"] != "clip" and result["speakers"] else "clip"
     apart = f"{unit} or topic" if result["holdout"] == "topic" else unit
     return (
-        f"tested on {result['clips']:,} clips{speakers}{aside} in "
+        f"tested on {result['clips']:,} clips{aside}{speakers} in "
         f"{counted(result['folds'], 'fold')}, with no {apart} in both training and test"
     )
 

@@ -11,6 +11,7 @@ UNDEFINED = "undefined"
 def number(value: float | None, format: Format = "decimal") -> str:
     if value is None or not math.isfinite(value):
         return UNDEFINED
+    value = float(f"{value:.12g}")  # or arithmetic noise would decide which way a half goes
     match format:
         case "count":
             text = f"{value:z,.0f}"

@@ -47,6 +47,8 @@ def test_a_row_must_fit_its_columns():
         (-0.25, "precise", "−0.250"),
         (0.7025, "percent", "70.2%"),
         (0.041, "points", "+4.1"),
+        (-0.1875, "points", "−18.8"),
+        (-0.18749999999999994, "points", "−18.8"),
         (0.0004, "p", "< .001"),
         (0.05, "p", ".050"),
         (None, "decimal", "undefined"),
