@@ -13,6 +13,7 @@ from django.db.models.lookups import In
 from annotation.categories import Category, Codes, Span, in_words
 from annotation.models import Assignment, Rater, Round, Seat, State
 from annotation.ratings import categories_of, final_codes, final_rounds
+from corpus.models import Clip
 from projects.models import Membership, Project
 from projects.queries import unindexed
 from projects.refusal import Conflict
@@ -126,9 +127,11 @@ class Selection:
         """Of each clip with work, in order: its id, `more` and its facts. Nothing needs sorting."""
         work = Assignment.objects.finished().filter(self._in_rounds, clip=OuterRef("pk"))
         clips = self.project.clips.filter(Exists(work)).order_by("key")
-        rows = clips.values_list("pk", *more, *_CLIP_FIELDS).iterator(CLIPS_AT_ONCE)
-        while self.rounds and (batch := list(islice(rows, CLIPS_AT_ONCE))):
-            yield batch
+        # Only ids, as PostgreSQL works out every row of a cursor before it gives the first.
+        ids = clips.values_list("pk", flat=True).iterator(CLIPS_AT_ONCE)
+        facts = Clip.objects.order_by("key").values_list("pk", *more, *_CLIP_FIELDS)
+        while self.rounds and (batch := list(islice(ids, CLIPS_AT_ONCE))):
+            yield list(facts.filter(pk__in=batch))
 
     def _rater_names(self) -> dict[int, str]:
         raters = list(self.project.raters.all())
