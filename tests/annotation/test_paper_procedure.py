@@ -9,7 +9,6 @@ from playwright.sync_api import expect
 from sklearn.metrics import cohen_kappa_score
 
 from annotation.mumin import MUMIN
-from annotation.simulation import simulate_coding
 from tests.annotation.coding import careless, holders
 from tests.annotation_screen.driving import Coder
 from tests.factories import make_clips
@@ -21,22 +20,15 @@ def click(page, name, role="link"):
     page.get_by_role(role, name=name, exact=True).first.click()
 
 
-@pytest.mark.parametrize("on_screen", [1, pytest.param(121, marks=pytest.mark.slow)])
+@pytest.mark.slow
 def test_56_shared_then_reconciled_then_the_rest_split(
-    site, visit, project, coordinator, pair, media, on_screen
+    site, visit, project, coordinator, pair, media
 ):
-    """Annotators type `on_screen` clips of each stage, and a program submits any others."""
-
     def code_their_clips():
-        for member, page, codes_for in zip(pair, pages, coders, strict=True):
+        for page, codes_for in zip(pages, coders, strict=True):
             page.goto(f"{site.url}/p/pilot/queue/")
-            screen = Coder.from_queue(page)
-            for _ in range(on_screen):
-                if screen.view == "clip":
-                    screen.code(codes_for(screen.clip))
-            screen.expect_saving("saved")
+            Coder.from_queue(page).code_all(codes_for)
             page.goto("about:blank")
-            simulate_coding(round_, member, codes_for)
 
     clips = {clip.pk: clip for clip in make_clips(project, 121, speakers=40, media=media)}
     lead = visit(f"{site.url}/p/pilot/coding/", coordinator)

@@ -100,16 +100,18 @@ def test_dropouts_previews_and_the_excluded_never_count_toward_balance(
     assert judged_counts(study) == [2] * 12
 
 
-def test_two_hundred_simultaneous_judges_with_dropouts_end_exactly_at_the_target(site, launched):
-    study = launched(10, conditions=["text", "audio"], clips_per_judge=2, target=20)
-    assert study.judges_needed == 200
+@pytest.mark.parametrize("judges", [60, pytest.param(200, marks=pytest.mark.slow)])
+def test_simultaneous_judges_with_dropouts_end_exactly_at_the_target(site, launched, judges):
+    study = launched(10, conditions=["text", "audio"], clips_per_judge=2, target=judges // 10)
+    assert study.judges_needed == judges
     limits = httpx.Limits(max_connections=None, max_keepalive_connections=0)
     with httpx.Client(base_url=site.url, trust_env=False, timeout=120, limits=limits) as client:
         bots = crowd(study, lambda path, data: client.post(path, json=data))
 
     progress = study_progress(study)
-    assert judged_counts(study) == [20] * 20
-    assert progress.complete == 200 and len(bots) > 240 and progress.dropout > 40
+    assert judged_counts(study) == [study.target] * 20
+    assert progress.complete == judges
+    assert len(bots) > 1.2 * judges and progress.dropout > 0.2 * judges
     stored = Trial.objects.exclude(verdict="").values_list("token", "verdict")
     assert {t.hex: v for t, v in stored} == {t: v for bot in bots for t, v in bot.said.items()}
 
