@@ -16,6 +16,7 @@ from projects import audit
 from projects.bulk import insert_rows
 from projects.models import Project, User
 from projects.refusal import Refusal
+from projects.wording import counted
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +98,7 @@ def store_imported(
     if changed := stored.added + stored.corrected:
         stored.round.touch()
         compare_ahead(project)
-        audit.record(project, actor, f"imported {changed:,} codings into “{stored.round}”")
+        audit.record(project, actor, f"imported {counted(changed, 'coding')} into “{stored.round}”")
     return stored
 
 

@@ -33,6 +33,7 @@ from jobs.errands import defer_if_many, errand
 from projects import audit
 from projects.models import Membership, Project, User
 from projects.refusal import Conflict, Refusal
+from projects.wording import counted
 
 BATCH = 5000
 CHANGEABLE = Q(state=State.DONE, round__feeds_final=True, locked=False)
@@ -121,7 +122,9 @@ def lock_clips(project: Project, actor: User | None) -> int:
     for start in range(0, len(ids), BATCH):
         Assignment.objects.filter(pk__in=ids[start : start + BATCH]).update(locked=True)
     if clips:
-        audit.record(project, actor, f"locked the codes of {clips:,} clips for reconciliation")
+        audit.record(
+            project, actor, f"locked the codes of {counted(clips, 'clip')} for reconciliation"
+        )
     return clips
 
 

@@ -11,6 +11,7 @@ from jobs.errands import defer_if_many, errand
 from projects import audit
 from projects.models import Membership, User
 from projects.refusal import Refusal
+from projects.wording import counted
 
 DELETED_AT_ONCE = 10_000  # databases limit the parameters of one query
 
@@ -36,8 +37,10 @@ def add_annotators(round_: Round, actor: User | None, annotators: Sequence[Membe
     moved = _move(round_, stranded, newcomers, until_level=False)
     moved += _move(round_, offered, newcomers, until_level=True)
     names = ", ".join(map(str, newcomers))
-    audit.record(round_.project, actor, f"added {names} to “{round_}” with {moved:,} clips")
-    return f"{names} took over {moved:,} clips."
+    audit.record(
+        round_.project, actor, f"added {names} to “{round_}” with {counted(moved, 'clip')}"
+    )
+    return f"{names} took over {counted(moved, 'clip')}."
 
 
 @errand("Hand over work")
@@ -54,8 +57,10 @@ def hand_over(
     offered = list(leaver.assignments.unfinished().order_by("pk").values_list("clip", "rater"))
     moved = _move(round_, offered, receivers, until_level=False)
     round_.seats.filter(pk=leaver.pk).update(active=False)
-    audit.record(round_.project, actor, f"handed over {moved:,} clips of {leaver} in “{round_}”")
-    done = f"Handed over {moved:,} clips. {leaver}’s finished work is kept."
+    audit.record(
+        round_.project, actor, f"handed over {counted(moved, 'clip')} of {leaver} in “{round_}”"
+    )
+    done = f"Handed over {counted(moved, 'clip')}. {leaver}’s finished work is kept."
     if stuck := len(offered) - moved:
         done += (
             f" {stuck:,} shared clips still lack a coder, because everyone chosen already has "

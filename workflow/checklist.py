@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 from django.db.models import Count
-from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
 from annotation import progress as coding
 from corpus.library import clip_counts
 from corpus.outcomes.catalogue import current_values
 from projects.models import Membership, Project
+from projects.wording import counted
 from scoring.freshness import Revisions
 from scoring.measuring import cache
 from scoring.measuring.steps import VISION
@@ -63,10 +63,6 @@ def checklist(membership: Membership) -> list[Step]:
     return [first, *(Step(step.name, step.state, step.told) for step in later)]
 
 
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{pluralize(number)}"
-
-
 def _at(project: Project, name: str, *arguments: object) -> str:
     return reverse(name, args=[project.slug, *arguments])
 
@@ -82,13 +78,13 @@ def _clips(membership: Membership, counts: dict[str, int]) -> Step:
         )
         return Step("Clips", TO_DO, told, "Add clips", _at(project, "new-import"))
     told = (
-        f"{_counted(counts['clips'], 'clip')} of {_counted(counts['speakers'], 'speaker')}: "
+        f"{counted(counts['clips'], 'clip')} of {counted(counts['speakers'], 'speaker')}: "
         f"{counts['with_media']:,} with media, {counts['with_transcript']:,} with a transcript "
         f"and {counts['with_truth']:,} of known truth."
     )
     library = _at(project, "clips")
     if counts["failed"]:
-        action = f"See {_counted(counts['failed'], 'failure')}"
+        action = f"See {counted(counts['failed'], 'failure')}"
         return Step("Clips", UNDER_WAY, told, action, f"{library}?media_state=failed")
     if counts["preparing"]:
         told += f" {counts['preparing']:,} being prepared."
@@ -104,12 +100,12 @@ def _coding(project: Project, clips: dict[str, int]) -> Step:
         if clips["with_media"]:
             return Step("Coding", TO_DO, told, "New round", _at(project, "new-round"))
         return Step("Coding", TO_DO, f"{told} This needs clips with video.")
-    told = f"{found.final:,} of {_counted(clips['clips'], 'clip')} with final codes."
+    told = f"{found.final:,} of {counted(clips['clips'], 'clip')} with final codes."
     if found.done < found.total:
-        told = f"{found.done:,} of {_counted(found.total, 'coding')} done. {told}"
+        told = f"{found.done:,} of {counted(found.total, 'coding')} done. {told}"
         return Step("Coding", UNDER_WAY, told, "Watch progress", page)
     if found.disputed:
-        told += f" The annotators disagree on {_counted(found.disputed, 'clip')}."
+        told += f" The annotators disagree on {counted(found.disputed, 'clip')}."
         return Step("Coding", UNDER_WAY, told, "Reconcile", _at(project, "reconcile"))
     return Step("Coding", DONE, told, "See codes", page)
 
@@ -152,8 +148,8 @@ def _newest_study(
     if study.is_draft:
         return Step(name, UNDER_WAY, f"“{study}” is a draft.", "Check and launch", page)
     told = (
-        f"“{study}”: {_counted(newest.complete, person)} finished and {newest.active:,} "
-        f"in progress, with {_counted(newest.judgments, answer)}."
+        f"“{study}”: {counted(newest.complete, person)} finished and {newest.active:,} "
+        f"in progress, with {counted(newest.judgments, answer)}."
     )
     if study.state in (State.OPEN, State.PAUSED) and not newest.is_full:
         return Step(name, UNDER_WAY, told, "Watch progress", page)
@@ -167,8 +163,8 @@ def _outcomes(project: Project, outcomes: int) -> Step:
     totals = current_values(project).aggregate(
         speaker=Count("speaker", distinct=True), clip=Count("clip", distinct=True)
     )
-    whose = " and ".join(_counted(number, unit) for unit, number in totals.items() if number)
-    told = f"{_counted(outcomes, 'outcome')}, with values for {whose}."
+    whose = " and ".join(counted(number, unit) for unit, number in totals.items() if number)
+    told = f"{counted(outcomes, 'outcome')}, with values for {whose}."
     return Step("Outcomes", DONE, told, "See outcomes", _at(project, "outcomes"))
 
 
@@ -178,7 +174,7 @@ def _tracks(project: Project, clips: dict[str, int]) -> list[Step]:
     videos = project.clips.filter(recording__ready=True).exclude(recording__silent="").count()
     if not (videos or measured):
         return []
-    told = f"Face and head tracked in {measured:,} of {_counted(clips['clips'], 'clip')}."
+    told = f"Face and head tracked in {measured:,} of {counted(clips['clips'], 'clip')}."
     page = _at(project, "measurements")
     if measured < videos:
         return [Step("Tracks", UNDER_WAY if measured else TO_DO, told, "Track faces", page)]

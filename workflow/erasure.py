@@ -19,6 +19,7 @@ from projects.deleting import check_typed
 from projects.models import AuditEvent, Project, User
 from projects.refusal import Conflict
 from projects.traces import MARKER, Names, rebuild_database
+from projects.wording import counted
 from scoring import erasure as results
 from scoring.running import ANALYSE
 from studies.erasure import erase
@@ -107,7 +108,7 @@ def _erase(
     _clear_imports(project, typed, since)
     _strike_from_jobs(project, names)
     _strike_from_audit_trail(project, names)
-    audit.record(project, actor, f"erased a speaker with {len(clips):,} clips")
+    audit.record(project, actor, f"erased a speaker with {counted(len(clips), 'clip')}")
     # A run that began during this transaction could still read the speaker.
     transaction.on_commit(erase_results)
     transaction.on_commit(rebuild_database)

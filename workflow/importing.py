@@ -20,6 +20,7 @@ from jobs.running import Progress
 from projects import audit
 from projects.models import Project, User
 from projects.refusal import Refusal
+from projects.wording import counted
 from workflow import trial_corpus
 
 
@@ -84,6 +85,7 @@ def _store_gestures(gestures: Incoming, actor: User | None, bundle: Bundle) -> N
     stored, _ = store_codes(gestures, actor, trial_corpus.CODERS, add_clips=True)
     if stored.kept:
         bundle.problems.append(
-            f"The gesture table contradicts the stored codes of {len(stored.kept):,} clips, "
-            "which were kept. To replace them, import the table on the Coding page."
+            "The gesture table contradicts the stored codes of "
+            f"{counted(len(stored.kept), 'clip')}, which were kept. "
+            "To replace them, import the table on the Coding page."
         )

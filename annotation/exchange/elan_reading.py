@@ -20,6 +20,7 @@ from corpus.names import name_key, some_of
 from projects import limits
 from projects.models import Project
 from projects.refusal import Refusal
+from projects.wording import counted
 
 
 class ElanReader:
@@ -200,8 +201,8 @@ class ElanReader:
 
     def _remarks(self, codings: list[NamedCoding]) -> Iterator[str]:
         if skipped := [tier for tier in self.tiers.values() if tier.texts and not tier.category]:
-            total = sum(tier.texts.total() for tier in skipped)
-            yield f"Tiers left out: {some_of([x.tier for x in skipped])} ({total:,} annotations)."
+            total = counted(sum(tier.texts.total() for tier in skipped), "annotation")
+            yield f"Tiers left out: {some_of([x.tier for x in skipped])} ({total})."
         if dropped := sum(n for key, n in self._strangers.items() if not self._chosen[key]):
             yield f"Annotations left out for their text: {dropped:,}."
         if self._widened:

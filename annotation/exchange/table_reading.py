@@ -19,6 +19,7 @@ from corpus.tables.reading import Table, read_table
 from projects import limits
 from projects.models import Project
 from projects.refusal import Refusal
+from projects.wording import counted
 
 _SWITCHES = {
     **dict.fromkeys(["1", "true", "yes", "x"], True),
@@ -170,7 +171,7 @@ class _Wide:
     def notes(self) -> list[str]:
         notes = []
         for name, absent in self._absent.items():
-            rows = f"{self._all_zero[name]:,} row{'s' * (self._all_zero[name] != 1)}"
+            rows = counted(self._all_zero[name], "row")
             if self.scheme.categories[name].kind == Kind.MULTIPLE and absent:
                 notes.append(f"{name} has no column for {some_of(absent)}, taken as never chosen.")
             elif self._all_zero[name] and len(absent) == 1:

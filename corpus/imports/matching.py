@@ -13,6 +13,7 @@ from corpus.tables.reading import TABLE_SUFFIXES, decode
 from jobs.running import Progress
 from projects import limits
 from projects.refusal import Refusal
+from projects.wording import counted
 
 ABOUT_THE_DATA = ("readme", "license", "licence", "copying")
 
@@ -197,4 +198,6 @@ def _apply_folder_truths(said: dict[str, set[str]], bundle: Bundle) -> None:
             (entry.truth,) = truths
             taken += 1
     if taken:
-        bundle.notes.append(f"The truth of {taken:,} clips comes from the names of their folders.")
+        bundle.notes.append(
+            f"The truth of {counted(taken, 'clip')} comes from the names of folders."
+        )

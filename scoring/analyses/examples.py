@@ -8,8 +8,8 @@ from annotation.ratings import Final, final_codes
 from corpus.models import Truth
 from corpus.names import name_key
 from projects.models import Project
+from projects.wording import counted
 from scoring.analyses.network_tools import Tools
-from scoring.analyses.sentences import counted
 from scoring.learning.choices import MODALITIES
 from scoring.learning.dataset import Category, Dataset, Example
 from scoring.measuring.cache import files_by_clip, values_by_clip

@@ -1,6 +1,6 @@
 """What a report says when its classifier has read transcripts that no person checked."""
 
-from scoring.analyses.sentences import counted
+from projects.wording import counted
 from scoring.learning.dataset import Dataset
 from scoring.reports.structure import Note
 

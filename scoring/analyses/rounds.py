@@ -11,8 +11,9 @@ from annotation.models import Assignment, Round, Source
 from annotation.ratings import Coding, SpanCoding, unassisted_rounds
 from projects.models import Project
 from projects.refusal import Refusal
+from projects.wording import counted
 from scoring.analyses.kind import Parameters, SettingsForm
-from scoring.analyses.sentences import counted, listed
+from scoring.analyses.sentences import listed
 
 
 class RoundSettings(SettingsForm):

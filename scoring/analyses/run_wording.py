@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from projects.wording import counted
 from scoring.analyses.findings import Result
-from scoring.analyses.sentences import counted, listed
+from scoring.analyses.sentences import listed
 from scoring.learning.choices import FEATURE_SETS, MODALITIES, Settings
 from scoring.reports.structure import Note
 

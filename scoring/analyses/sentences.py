@@ -9,10 +9,6 @@ from scoring.stats.estimate import Contrast
 P_COLUMNS = (Column("p", "p"), Column("p (Holm)", "p"))
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def listed(parts: Iterable[str], most: int = 12, joint: str = "and") -> str:
     """`a, b and c`."""
     names = list(parts)

@@ -9,10 +9,10 @@ from corpus.names import name_key
 from projects.access import member
 from projects.models import Membership, Role
 from projects.pages import page_of
+from projects.wording import counted
 from scoring import downloads
 from scoring.analyses.classifiers.audit_report import NOT_A_VERDICT
 from scoring.analyses.classifiers.comparison import SCORED_KINDS
-from scoring.analyses.sentences import counted
 from scoring.freshness import OUTRUN, is_stale
 from scoring.reports.figures import number, phrase
 

@@ -13,6 +13,7 @@ from corpus.speakers import speakers_named
 from projects import audit, limits
 from projects.bulk import insert_rows
 from projects.models import Project, User
+from projects.wording import counted
 from studies.enrolment import identity_of
 from studies.imports.planning import Plan, plan_import, takes_speaker
 from studies.imports.reading import Sheet
@@ -59,7 +60,7 @@ def _store_clips(project: Project, actor: User | None, plan: Plan) -> None:
     Clip.objects.bulk_create(plan.added, batch_size=2000)
     Clip.objects.bulk_update(plan.completed, ["truth", "speaker", "updated_at"], batch_size=500)
     if changed:
-        deed = f"added {len(plan.added):,} clips and completed {len(plan.completed):,}"
+        deed = f"added {counted(len(plan.added), 'clip')} and completed {len(plan.completed):,}"
         audit.record(project, actor, f"{deed} from {plan.sheet.table.name}")
 
 

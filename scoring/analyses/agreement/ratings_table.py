@@ -12,9 +12,10 @@ from corpus.tables.cells import DASHES, MISSING, NO_NAME
 from corpus.tables.reading import NoHeader, Table, read_table
 from projects import limits
 from projects.refusal import Refusal
+from projects.wording import counted
 from scoring.analyses.agreement.data import TABLE, Rated
 from scoring.analyses.agreement.table_values import Cells, declared_levels, read_variable
-from scoring.analyses.sentences import counted, listed, sentences
+from scoring.analyses.sentences import listed, sentences
 from scoring.stats.variables import ScaleKind, Value, Variable
 
 COLUMNS = {

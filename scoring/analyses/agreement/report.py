@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from projects.wording import counted
 from scoring.analyses.agreement import tables
 from scoring.analyses.agreement.data import Rated, Words
 from scoring.analyses.agreement.drift import drift_section
 from scoring.analyses.agreement.tables import SHORT_NAMES, Results
-from scoring.analyses.sentences import counted, listed, sentences
+from scoring.analyses.sentences import listed, sentences
 from scoring.reports.figures import number, phrase
 from scoring.reports.structure import CategoryChart, Format, Note, Report, Section, Series
 from scoring.stats.estimate import Estimate

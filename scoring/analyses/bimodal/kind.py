@@ -7,11 +7,11 @@ from django import forms
 
 from projects import limits
 from projects.models import Project
+from projects.wording import counted
 from scoring.analyses.classifiers.training import TRAINING, one_of, runs_field, without_truths
 from scoring.analyses.examples import Gathered, gather_with_notes
 from scoring.analyses.kind import Kind, Parameters, SettingsForm
 from scoring.analyses.network_tools import stamp_for, tools_for
-from scoring.analyses.sentences import counted
 from scoring.analyses.sizes import require_few_truths
 from scoring.learning.choices import (
     MODALITIES,

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
+from projects.wording import counted
 from scoring.analyses.classifiers.audit_report import INTERVALS, NOT_A_VERDICT
 from scoring.analyses.classifiers.training_report import in_sentence
 from scoring.analyses.classifiers.voting_report import SPREAD, range_of
@@ -12,14 +13,7 @@ from scoring.analyses.run_wording import (
     speaker_notes,
     tested_on,
 )
-from scoring.analyses.sentences import (
-    P_COLUMNS,
-    contrast_cells,
-    counted,
-    listed,
-    sentences,
-    significant,
-)
+from scoring.analyses.sentences import P_COLUMNS, contrast_cells, listed, sentences, significant
 from scoring.learning.choices import MODALITIES, MODELS, NETWORKS, holdout_title
 from scoring.learning.plans import LEAST_PER_TRUTH, LEAST_SPEAKERS
 from scoring.learning.topic_experiments import BOTH, MOST_TOPICS, NETWORK_FOR

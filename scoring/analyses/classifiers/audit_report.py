@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from projects.wording import counted
 from scoring.analyses.findings import Result
 from scoring.analyses.run_wording import holdout_notes
-from scoring.analyses.sentences import counted, listed, sentences
+from scoring.analyses.sentences import listed, sentences
 from scoring.learning.choices import holdout_title
 from scoring.reports.figures import number, phrase
 from scoring.reports.structure import (

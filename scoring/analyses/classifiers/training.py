@@ -9,11 +9,12 @@ from corpus.outcomes.catalogue import current_values
 from projects import limits
 from projects.models import Membership, Project, Role, User
 from projects.refusal import Refusal
+from projects.wording import counted
 from scoring.analyses.examples import Gathered, gather_with_notes
 from scoring.analyses.kind import Kind, Parameters, SettingsForm
 from scoring.analyses.network_tools import stamp_for, tools_for
 from scoring.analyses.revisions import CLIPS, CODES, MEASUREMENTS
-from scoring.analyses.sentences import counted, listed
+from scoring.analyses.sentences import listed
 from scoring.analyses.sizes import require_few_examples, require_few_truths
 from scoring.learning.choices import (
     FEATURE_SETS,

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from projects.wording import counted
 from scoring.analyses.classifiers import audit_report
 from scoring.analyses.classifiers.voting_report import voting
 from scoring.analyses.findings import Result
@@ -12,7 +13,7 @@ from scoring.analyses.run_wording import (
     notes_on_features,
     tested_on,
 )
-from scoring.analyses.sentences import counted, listed, sentences
+from scoring.analyses.sentences import listed, sentences
 from scoring.learning.choices import MODALITIES, MODELS, NETWORKS, Settings
 from scoring.reports.figures import phrase
 from scoring.reports.structure import CategoryChart, Column, Note, Report, Section, Series, Table

@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from projects.wording import counted
 from scoring.analyses.judges.data import Verdicts
-from scoring.analyses.sentences import counted, sentences
+from scoring.analyses.sentences import sentences
 from scoring.reports.structure import Note
 
 _FEW = 10

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from projects.wording import counted
 from scoring.analyses.agreement import tables as agreement_tables
 from scoring.analyses.agreement.data import VERDICTS
 from scoring.analyses.agreement.report import coefficient_method, lead_chart
@@ -18,7 +19,6 @@ from scoring.analyses.sentences import (
     P_COLUMNS,
     contrast_cells,
     corrected_p,
-    counted,
     listed,
     sentences,
     significant,

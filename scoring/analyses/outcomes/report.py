@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
+from projects.wording import counted
 from scoring.analyses.findings import Result
 from scoring.analyses.outcomes import audit_report
 from scoring.analyses.outcomes.audit_report import FIGURES, beats_chance, figures
@@ -12,7 +13,7 @@ from scoring.analyses.run_wording import (
     notes_on_features,
     tested_on,
 )
-from scoring.analyses.sentences import corrected_p, counted, listed, sentences
+from scoring.analyses.sentences import corrected_p, listed, sentences
 from scoring.learning.choices import OUTCOME_MODELS, Settings, holdout_title
 from scoring.reports.figures import number, phrase
 from scoring.reports.structure import (

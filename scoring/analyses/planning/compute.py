@@ -3,8 +3,9 @@
 from dataclasses import fields
 from typing import Any
 
+from projects.wording import counted
 from scoring.analyses.findings import Findings
-from scoring.analyses.sentences import counted, sentences
+from scoring.analyses.sentences import sentences
 from scoring.progress import Progress
 from scoring.reports.figures import number
 from scoring.reports.structure import (

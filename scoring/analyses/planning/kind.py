@@ -7,8 +7,8 @@ from django import forms
 
 from projects import limits
 from projects.models import Project
+from projects.wording import counted
 from scoring.analyses.kind import Kind, Parameters, SettingsForm
-from scoring.analyses.sentences import counted
 from scoring.stats.plan import DESIGNS, Plan
 
 _PERCENTAGES = ("accuracy", "difference")

@@ -11,13 +11,14 @@ from corpus.names import column_key
 from corpus.outcomes.catalogue import current_values
 from projects.models import Project
 from projects.refusal import Refusal
+from projects.wording import counted
 from scoring.analyses.judges.kind import StudySettings, study_label
 from scoring.analyses.kind import Kind, Parameters
 from scoring.analyses.outcomes.kind import OUTCOMES
 from scoring.analyses.raters.data import Contest, ModelRun
 from scoring.analyses.revisions import ANSWERS, CLIPS, OUTCOME_VALUES, PREDICTIONS
 from scoring.analyses.scales.kind import gather_questionnaire
-from scoring.analyses.sentences import counted, listed
+from scoring.analyses.sentences import listed
 from scoring.models import Analysis
 from studies.models import Study
 from studies.ratings import studies_with_answers

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from projects.wording import counted
 from scoring.analyses.findings import Result
 from scoring.analyses.outcomes.audit_report import FIGURES, figures
 from scoring.analyses.outcomes.report import (
@@ -17,7 +18,6 @@ from scoring.analyses.sentences import (
     P_COLUMNS,
     contrast_cells,
     corrected_p,
-    counted,
     listed,
     sentences,
     significant,

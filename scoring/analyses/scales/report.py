@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from projects.wording import counted
 from scoring.analyses.findings import Result
 from scoring.analyses.scales.data import Questionnaire
-from scoring.analyses.sentences import counted, listed, sentences
+from scoring.analyses.sentences import listed, sentences
 from scoring.reports.figures import number, phrase
 from scoring.reports.structure import (
     CategoryChart,

@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from projects.wording import counted
 from scoring.analyses.agreement.report import agreement_chart
 from scoring.analyses.findings import Findings
-from scoring.analyses.sentences import counted, sentences
+from scoring.analyses.sentences import sentences
 from scoring.analyses.spans.kind import TITLE, Marked
 from scoring.progress import Progress
 from scoring.reports.figures import number, phrase

@@ -17,6 +17,7 @@ from corpus.leaving_out import left_out_clips
 from corpus.names import speaker_group
 from projects.models import Project
 from projects.refusal import Refusal
+from projects.wording import counted
 from scoring.analyses import revisions
 from scoring.analyses.kind import Kind, Parameters
 from scoring.analyses.rounds import (
@@ -27,7 +28,7 @@ from scoring.analyses.rounds import (
     round_label,
     rounds_to_compare,
 )
-from scoring.analyses.sentences import counted, listed
+from scoring.analyses.sentences import listed
 from scoring.stats.tiers import Span, Tier
 
 TITLE = "Agreement on time spans"

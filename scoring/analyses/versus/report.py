@@ -4,18 +4,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from projects.wording import counted
 from scoring.analyses.judges import method
 from scoring.analyses.judges.breakdowns import accuracy_table
 from scoring.analyses.judges.data import Verdicts, condition_title
 from scoring.analyses.machine_transcripts import notes_on_transcripts
-from scoring.analyses.sentences import (
-    P_COLUMNS,
-    contrast_cells,
-    counted,
-    listed,
-    sentences,
-    significant,
-)
+from scoring.analyses.sentences import P_COLUMNS, contrast_cells, listed, sentences, significant
 from scoring.analyses.versus.clips import clip_sections
 from scoring.analyses.versus.data import Contest
 from scoring.reports.figures import number

@@ -7,6 +7,7 @@ from annotation.models import Source
 from jobs.waiting import wait_for
 from projects.access import project_named
 from projects.commands import ProductCommand
+from projects.wording import counted
 from scoring.tracking import library
 
 
@@ -27,4 +28,4 @@ class Command(ProductCommand):
             self.print_json({"clips": clips})
         else:
             for name, count in clips.items():
-                self.stdout.write(f"{name}: {count:,} clips, model-labelled.")
+                self.stdout.write(f"{name}: {counted(count, 'clip')}, model-labelled.")

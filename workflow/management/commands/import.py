@@ -9,6 +9,7 @@ from jobs.waiting import complete, progress_on_stderr
 from projects.commands import ProductCommand
 from projects.lifecycle import create_project
 from projects.models import Project
+from projects.wording import counted
 from workflow.importing import read_corpus, store_corpus
 from workflow.totals import project_totals
 
@@ -44,7 +45,8 @@ class Command(ProductCommand):
         for line in [*notes, *(f"Problem: {problem}" for problem in problems)]:
             self.stdout.write(line)
         self.stdout.write(
-            f"Added {plan.added:,} clips and changed {plan.changed:,}. The project “{slug}” has "
+            f"Added {counted(plan.added, 'clip')} and changed {plan.changed:,}. "
+            f"The project “{slug}” has "
             "{clips:,} clips of {speakers:,} speakers: {with_media:,} with media, "
             "{with_transcript:,} with a transcript and {coded:,} coded.".format(**totals)
         )

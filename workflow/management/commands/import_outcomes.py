@@ -7,6 +7,7 @@ from corpus.outcomes.importing import import_outcomes, plan_import
 from corpus.outcomes.reading import read_outcomes
 from projects.access import project_named
 from projects.commands import ProductCommand
+from projects.wording import counted
 
 
 class Command(ProductCommand):
@@ -45,4 +46,6 @@ class Command(ProductCommand):
                 "{name}: {count:,} {unit}s ({new:,} new, {changed:,} changed, {missing:,} missing)"
                 ", from {lowest:g} to {highest:g}, mean {mean:g}".format(**outcome)
             )
-        self.stdout.write("Not stored." if preview else f"Stored {summary['stored']:,} values.")
+        self.stdout.write(
+            "Not stored." if preview else f"Stored {counted(summary['stored'], 'value')}."
+        )
