@@ -1,5 +1,6 @@
 """Bringing the database up to this version of the code."""
 
+import gc
 import sqlite3
 import sys
 from contextlib import closing
@@ -27,6 +28,7 @@ def migrate() -> None:
             if applied and connection.vendor == "sqlite":
                 print(f"Upgrading. The old database is kept as {_copy()}.", file=sys.stderr)
             call_command("migrate", verbosity=0, skip_checks=True)
+            gc.collect()  # the historical models, which `serve` would otherwise keep
 
 
 def require_known(applied: set[tuple[str, str]], executor: MigrationExecutor, what: str) -> None:

@@ -4,7 +4,7 @@ No date is ever sent, because files are made in the order of their names, lies f
 also why a bucket's signed address goes to the proxy or to us, and never to a browser.
 """
 
-from typing import IO
+from typing import IO, TYPE_CHECKING
 from urllib.error import HTTPError
 from urllib.parse import urlsplit
 from urllib.request import Request, urlopen
@@ -13,9 +13,11 @@ from django.conf import settings
 from django.db.models.fields.files import FieldFile
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
-from werkzeug.http import parse_range_header
 
 from corpus.models import Recording, Rendition
+
+if TYPE_CHECKING:
+    from werkzeug.datastructures import Range
 
 CONTENT_TYPES = {
     Rendition.FULL: "video/mp4",
@@ -42,8 +44,10 @@ def send_file(request: HttpRequest, file: FieldFile, content_type: str) -> HttpR
     if settings.PROXY_SENDS_MEDIA:
         response = _through_proxy(file)
     else:
+        from werkzeug.http import parse_range_header  # a thirtieth of every start
+
         send = _from_bucket if settings.BUCKET else _from_disk
-        response = send(file, request.headers.get("Range", ""))
+        response = send(file, parse_range_header(request.headers.get("Range")))
     response["Content-Type"] = content_type
     response["Accept-Ranges"] = "bytes"
     response["Cache-Control"] = "private, max-age=3600"
@@ -59,8 +63,8 @@ def _through_proxy(file: FieldFile) -> HttpResponseBase:
     return HttpResponse(headers={"Demeanor-Host": signed.netloc, "Demeanor-Object": target})
 
 
-def _from_bucket(file: FieldFile, wanted: str) -> HttpResponseBase:
-    headers = {"Range": wanted} if parse_range_header(wanted) else {}
+def _from_bucket(file: FieldFile, ranges: "Range | None") -> HttpResponseBase:
+    headers = {"Range": ranges.to_header()} if ranges else {}
     try:
         stored = urlopen(Request(file.url, headers=headers), timeout=BUCKET_TIMEOUT)
     except HTTPError as error:
@@ -75,8 +79,8 @@ def _from_bucket(file: FieldFile, wanted: str) -> HttpResponseBase:
     return response
 
 
-def _from_disk(file: FieldFile, wanted: str) -> HttpResponseBase:
-    size, ranges = file.size, parse_range_header(wanted)
+def _from_disk(file: FieldFile, ranges: "Range | None") -> HttpResponseBase:
+    size = file.size
     start, stop, status, headers = 0, size, 200, {}
     if ranges and len(ranges.ranges) == 1:
         if (span := ranges.range_for_length(size)) is None:

@@ -32,6 +32,7 @@ class Command(ProductCommand):
         parser.add_argument("--web-only", action="store_true", help="start no worker or scheduler")
 
     def run(self, *, host: str, port: int, sample: bool, web_only: bool, **options: Any) -> None:
+        gc.disable()  # until the views are loaded, which leaves next to no garbage
         from demeanor.wsgi import application  # only this command should wake workers
 
         listener = _listen(host, port)
@@ -42,11 +43,12 @@ class Command(ProductCommand):
         address = settings.SITE_URL or f"http://{f'[{shown}]' if ':' in shown else shown}:{port}"
         server = create_server(application, listener)
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-        if sample:
-            start_sample(None)
         reverse("home")  # loads every view, before the starting workers compete for the processor
         gc.freeze()  # so that collecting garbage need not visit all of that
         gc.set_threshold(5000, 2, 2)
+        gc.enable()
+        if sample:
+            start_sample(None)
         with nullcontext() if web_only else embedded_workers():
             print(f"Your data is in {settings.DATA_DIR}")
             if token := first_admin_token():
