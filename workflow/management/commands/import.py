@@ -46,7 +46,7 @@ class Command(ProductCommand):
             self.stdout.write(line)
         self.stdout.write(
             f"Added {counted(plan.added, 'clip')} and changed {plan.changed:,}. "
-            f"The project “{slug}” has "
-            "{clips:,} clips of {speakers:,} speakers: {with_media:,} with media, "
-            "{with_transcript:,} with a transcript and {coded:,} coded.".format(**totals)
+            f"The project “{slug}” has {counted(totals['clips'], 'clip')} "
+            f"of {counted(totals['speakers'], 'speaker')}: {totals['with_media']:,} with media, "
+            f"{totals['with_transcript']:,} with a transcript and {totals['coded']:,} coded."
         )
