@@ -9,9 +9,9 @@ window.addEventListener("beforeunload", () => (occupied = true));
 document.addEventListener("input", ({ target }) => (occupied ||= target.form?.method === "post"));
 document.addEventListener("job-ended", () => occupied || isPressed(document) || location.reload());
 
-document.addEventListener("htmx:beforeSwap", (event) => {
-  const { target: region, shouldSwap } = event.detail, focused = document.activeElement;
-  if (!shouldSwap || !region.matches("[id][hx-trigger^=every]")) return;
+document.addEventListener("htmx:before:swap", (event) => {
+  const region = event.detail.ctx.target, focused = document.activeElement;
+  if (!region.matches("[id][hx-trigger^=every]")) return;
   // A button that is replaced between its press and its release gets no click. The next poll will do.
   if (isPressed(region)) return event.preventDefault();
   if (!region.contains(focused)) return;
@@ -20,5 +20,5 @@ document.addEventListener("htmx:beforeSwap", (event) => {
     if (document.activeElement !== document.body) return;
     [...controls].find((each) => nameOf(each) === nameOf(focused))?.focus({ preventScroll: true });
   };
-  document.addEventListener("htmx:afterSwap", refocus, { once: true });
+  document.addEventListener("htmx:after:swap", refocus, { once: true });
 });

@@ -61,7 +61,7 @@ def test_a_slow_click_still_arrives(page, site):
 def jobs_page(page, site):
     """The list of jobs, and a function that returns once the page has handled its next poll."""
     page.goto(f"{site.url}/p/pilot/jobs/")
-    polled = "new Promise(done => addEventListener('htmx:afterOnLoad', () => done()))"
+    polled = "new Promise(done => addEventListener('htmx:finally:request', () => done()))"
     return page, lambda: page.evaluate(polled)
 
 
@@ -72,6 +72,13 @@ def test_a_poll_in_the_middle_of_a_click_does_not_lose_it(jobs_page):
     await_poll()
     page.mouse.up()
     expect(page.get_by_role("row", name="Preparing")).to_contain_text("Cancelled")
+
+
+def test_a_failed_poll_leaves_the_page_as_it_was(jobs_page):
+    page, await_poll = jobs_page
+    page.route("**/jobs/", lambda route: route.fulfill(status=502, body="Bad gateway"))
+    await_poll()
+    expect(page.get_by_role("row", name="Preparing")).to_be_visible()
 
 
 def test_a_poll_leaves_the_focus_where_it_was(jobs_page):

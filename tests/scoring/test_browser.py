@@ -17,6 +17,7 @@ def test_a_coordinator_runs_reads_and_downloads_a_report(site, visit, project, c
     chart = page.locator("#figure-1 img")
     chart.scroll_into_view_if_needed()
     assert chart.evaluate("image => image.decode().then(() => image.naturalWidth)") > 0
+    expect(page.locator("[hx-get$='/charts/']")).to_have_count(0)
 
     report = page.url
     count = page.locator("#table-4 tbody a").first
