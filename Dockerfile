@@ -1,8 +1,6 @@
-FROM python:3.12-slim
+FROM python:3.14-slim
 
-ENV PYTHONUNBUFFERED=1 DEMEANOR_DATA=/data HF_HOME=/data/models
-RUN apt-get update && apt-get install -y --no-install-recommends libgl1 libglib2.0-0 \
-    && rm -r /var/lib/apt/lists
+ENV PYTHONUNBUFFERED=1 DEMEANOR_DATA=/data HF_HOME=/data/models XDG_CACHE_HOME=/data/models
 # Add neural for the networks; it brings several GB.
 ARG EXTRAS=s3,speech,vision
 COPY . /source

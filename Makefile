@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# The speech and vision extras have no build for a later Python yet.
+PYTHON ?= $(shell command -v python$$(cat .python-version) || echo python3)
 BIN = .venv/bin
 INSTALL = $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
@@ -27,11 +28,11 @@ lint: .venv/installed-dev
 
 # After changing a dependency. Existing pins stay; delete the file to renew them all.
 constraints: .venv/installed-dev
-	$(BIN)/uv pip compile --quiet pyproject.toml --extra dev --universal --python-version 3.11 \
+	$(BIN)/uv pip compile --quiet pyproject.toml --extra dev --universal --python-version 3.14 \
 		--no-annotate --no-header --output-file constraints.txt
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Demeanor needs Python 3.11 or newer. Name one with: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 14) or sys.exit("Demeanor needs Python 3.14 or newer. Name one with: make PYTHON=python3.14")'
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/python

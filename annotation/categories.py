@@ -58,7 +58,7 @@ class Category:
     maximum: float | None = None
 
     @classmethod
-    def from_data(cls, data: Mapping[str, Any]) -> "Category":
+    def from_data(cls, data: Mapping[str, Any]) -> Category:
         return cls(**{**data, "labels": tuple(Label(**label) for label in data["labels"])})
 
     @property

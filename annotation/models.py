@@ -144,7 +144,7 @@ class Seat(models.Model):
         return self.active and not self.round.closed
 
     @property
-    def assignments(self) -> "AssignmentQuerySet":
+    def assignments(self) -> AssignmentQuerySet:
         return Assignment.objects.filter(round=self.round_id, rater=self.rater_id)
 
 
@@ -162,20 +162,20 @@ AWAITED = Q(state__in=[State.HELD, State.OPEN], round__closed=False)
 
 
 class AssignmentQuerySet(models.QuerySet["Assignment"]):
-    def real(self) -> "AssignmentQuerySet":
+    def real(self) -> AssignmentQuerySet:
         return self.filter(attempt=0)
 
-    def coded(self) -> "AssignmentQuerySet":
+    def coded(self) -> AssignmentQuerySet:
         """The independent codes: neither practice, nor unfinished, nor flagged."""
         return self.filter(attempt=0, state=State.DONE)
 
-    def finished(self) -> "AssignmentQuerySet":
+    def finished(self) -> AssignmentQuerySet:
         return self.filter(attempt=0, state__in=[State.DONE, State.FLAGGED])
 
-    def unfinished(self) -> "AssignmentQuerySet":
+    def unfinished(self) -> AssignmentQuerySet:
         return self.filter(attempt=0, state__in=[State.HELD, State.OPEN])
 
-    def awaited(self) -> "AssignmentQuerySet":
+    def awaited(self) -> AssignmentQuerySet:
         """While a clip has any of these, nobody is shown its codes."""
         return self.real().filter(AWAITED)
 
@@ -243,7 +243,7 @@ class EarlierCoding(models.Model):
     submitted_at = models.DateTimeField(null=True)
 
     @classmethod
-    def of(cls, assignment: Assignment) -> "EarlierCoding":
+    def of(cls, assignment: Assignment) -> EarlierCoding:
         kept = ("state", "codes", "spans", "note", "submitted_at")
         return cls(assignment=assignment, **{name: getattr(assignment, name) for name in kept})
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import groupby
 from operator import attrgetter
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from django.db.models.lookups import Exact, In
 
@@ -42,9 +42,6 @@ class SpanCoding(NamedTuple):
     could_see_truth: bool
     saw_codes: bool
     categories: Collection[str] = ()  # those that this coding stands for
-
-
-AnyCoding = TypeVar("AnyCoding", Coding, SpanCoding)
 
 
 @dataclass(frozen=True)
@@ -132,7 +129,7 @@ def independent_spans(project: Project, rounds: Sequence[Round] | None = None) -
     ]
 
 
-def _once_each(
+def _once_each[AnyCoding: (Coding, SpanCoding)](
     codings: Iterable[AnyCoding], categories_in: Callable[[AnyCoding], Collection[str]]
 ) -> Iterator[tuple[AnyCoding, list[str]]]:
     """Each coding with the categories that it stands for: a rater counts once in each.

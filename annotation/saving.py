@@ -52,7 +52,7 @@ class Work:
     played: bool = False
 
     @classmethod
-    def from_data(cls, data: Any) -> "Work":
+    def from_data(cls, data: Any) -> Work:
         known = [each.name for each in fields(cls)]
         if not isinstance(data, dict) or not {"action", "stamp"} <= data.keys() <= set(known):
             raise Refusal(

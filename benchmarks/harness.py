@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from tests.serving import PROGRAM
 
@@ -26,9 +26,6 @@ used = resource.getrusage(resource.RUSAGE_CHILDREN)
 cost = time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1000
 print(json.dumps([printed, problem or "", cost]))
 """
-
-
-T = TypeVar("T")
 
 
 class Cost(NamedTuple):
@@ -67,7 +64,7 @@ def estimated(
     return Figure(name, estimate["value"], at_least=at_least, at_most=at_most)
 
 
-def timed(work: Callable[..., T], *arguments: object) -> tuple[T, float]:
+def timed[T](work: Callable[..., T], *arguments: object) -> tuple[T, float]:
     start = time.perf_counter()
     return work(*arguments), time.perf_counter() - start
 

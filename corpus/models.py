@@ -147,7 +147,7 @@ def new_media_name(project_id: int) -> str:
     return f"{project_folder(project_id)}/media/{uuid.uuid4().hex}"
 
 
-def _opaque_name(recording: "Recording", filename: str) -> str:
+def _opaque_name(recording: Recording, filename: str) -> str:
     return new_media_name(recording.clip.project_id)
 
 

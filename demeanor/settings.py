@@ -76,7 +76,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "demeanor.logs.log_requests",
-    "csp.middleware.CSPMiddleware",
+    "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "projects.middleware.uncached_by_default",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -132,7 +132,6 @@ else:
     _patience = {"connect_timeout": 5, "keepalives_idle": 10, "tcp_user_timeout": 20_000}
     _database["OPTIONS"] = _patience | {"keepalives_interval": 5} | _database.get("OPTIONS", {})
 DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
-DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 EMBEDDED_BROKER = not env.str("REDIS_URL", "")
 # Without Redis each worker is its own broker, and tells itself of the jobs that it finds.
@@ -176,15 +175,13 @@ AXES_RESET_ON_SUCCESS = True
 AXES_DISABLE_ACCESS_LOG = True
 AXES_LOCKOUT_TEMPLATE = "projects/locked_out.html"
 
-CONTENT_SECURITY_POLICY = {
-    "DIRECTIVES": {
-        "default-src": ["'self'"],
-        "img-src": ["'self'", "data:", "blob:"],
-        "media-src": ["'self'", "blob:"],
-        "object-src": ["'none'"],
-        "base-uri": ["'none'"],
-        "frame-ancestors": ["'none'"],
-    }
+SECURE_CSP = {
+    "default-src": ["'self'"],
+    "img-src": ["'self'", "data:", "blob:"],
+    "media-src": ["'self'", "blob:"],
+    "object-src": ["'none'"],
+    "base-uri": ["'none'"],
+    "frame-ancestors": ["'none'"],
 }
 
 MEDIA_ROOT = DATA_DIR / "files"  # has no address: views check access and then send a file
@@ -242,8 +239,17 @@ SENDS_MAIL = bool(env.str("EMAIL_URL", ""))
 if SENDS_MAIL:
     if not SITE_URL:  # a link built from a request's Host header could point anywhere
         raise ImproperlyConfigured("Mail holds links, so EMAIL_URL also needs DEMEANOR_URL.")
-    globals().update(env.email_url("EMAIL_URL"))
-    EMAIL_TIMEOUT = 10
+    _mail = env.email_url("EMAIL_URL")
+    _smtp = {
+        "host": _mail["EMAIL_HOST"],
+        "port": _mail["EMAIL_PORT"],
+        "username": _mail["EMAIL_HOST_USER"],
+        "password": _mail["EMAIL_HOST_PASSWORD"],
+        "use_tls": _mail.get("EMAIL_USE_TLS"),
+        "use_ssl": _mail.get("EMAIL_USE_SSL"),
+        "timeout": 10,
+    }
+    MAILERS = {"default": {"BACKEND": _mail["EMAIL_BACKEND"], "OPTIONS": _smtp}}
     DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", "") or f"demeanor@{ALLOWED_HOSTS[-1]}"
 
 WORD_VECTORS = env.str("DEMEANOR_WORD_VECTORS", "")  # empty for the default of the text network

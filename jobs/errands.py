@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Max, QuerySet
@@ -22,9 +22,6 @@ from jobs.queue import enqueue
 from jobs.running import Run
 from projects.models import AuditEvent, Membership, Project
 from projects.refusal import Conflict
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 ROWS_AT_ONCE = 2000
 ELSEWHERE, IN_REQUEST, IN_ERRAND = range(3)
@@ -42,7 +39,7 @@ class _TooMany(Exception):
     pass
 
 
-def errand(title: str, *, then: str = "") -> Callable[[Callable[P, T]], Callable[P, T]]:
+def errand[**P, T](title: str, *, then: str = "") -> Callable[[Callable[P, T]], Callable[P, T]]:
     """Make an action atomic and deferrable. Its first argument is a project, or a record of one.
 
     The second is the user or member who asks. After waiting, they go on to the project's route

@@ -9,7 +9,7 @@ from projects.languages import LANGUAGES
 
 
 class UserManager(auth.UserManager["User"]):
-    def get_by_natural_key(self, username: str | None) -> "User":
+    def get_by_natural_key(self, username: str | None) -> User:
         return self.get(username__iexact=username)
 
 
@@ -54,7 +54,7 @@ class Role(models.TextChoices):
 
 
 class MembershipQuerySet(models.QuerySet["Membership"]):
-    def active(self) -> "MembershipQuerySet":
+    def active(self) -> MembershipQuerySet:
         return self.filter(active=True)
 
 

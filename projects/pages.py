@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 from django import forms
 from django.core.paginator import Page
@@ -12,15 +12,15 @@ from django.http import HttpRequest
 from projects.queries import Paginator
 from projects.refusal import Refusal
 
-FormT = TypeVar("FormT", bound=forms.BaseForm)
-
 
 class Renderer(TemplatesSetting):
     form_template_name = "forms/form.html"
     field_template_name = "forms/field.html"
 
 
-def bound(request: HttpRequest, form_class: type[FormT], **kwargs: Any) -> FormT:
+def bound[FormT: forms.BaseForm](
+    request: HttpRequest, form_class: type[FormT], **kwargs: Any
+) -> FormT:
     """The form filled from a POST, or blank for any other request."""
     if request.method == "POST":
         return form_class(request.POST, request.FILES, **kwargs)

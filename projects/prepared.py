@@ -4,13 +4,10 @@ import inspect
 from collections.abc import Callable, Iterable
 from copy import copy
 from functools import cache
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 from uuid import UUID
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
-
-P = ParamSpec("P")
-Row = TypeVar("Row")
 
 FIELDS = {int: models.BigIntegerField, str: models.TextField, UUID: models.UUIDField}
 
@@ -26,7 +23,7 @@ class _Argument(models.Expression):
         return "%s", (self,)
 
 
-def prepared(build: Callable[P, Iterable[Row]]) -> Callable[P, list[Row]]:
+def prepared[**P, Row](build: Callable[P, Iterable[Row]]) -> Callable[P, list[Row]]:
     """Call `build` once for its queryset, and from then on only run that with new arguments.
 
     So `build` may use its arguments, which are int, str or UUID, only as values of lookups.

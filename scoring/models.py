@@ -27,14 +27,14 @@ class OrderedJSONField(models.JSONField):
 
 
 class AnalysisQuerySet(models.QuerySet["Analysis"]):
-    def brief(self) -> "AnalysisQuerySet":
+    def brief(self) -> AnalysisQuerySet:
         """Without the two large fields, most recently confirmed first."""
         return self.defer("result_outline", "report_outline").order_by("-confirmed_at", "-pk")
 
-    def unerased(self) -> "AnalysisQuerySet":
+    def unerased(self) -> AnalysisQuerySet:
         return self.exclude(input_hash="")
 
-    def current(self) -> "AnalysisQuerySet":
+    def current(self) -> AnalysisQuerySet:
         """The latest of each series."""
         later = Analysis.objects.filter(
             project=models.OuterRef("project"),

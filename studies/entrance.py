@@ -64,7 +64,8 @@ def consent(arrival: Arrival, network_address: str) -> Participant:
 def _count(study: Study, network_address: str) -> None:
     """The address is not kept: only a keyed hash, in this process's memory, for one period."""
     period = int(time.time() // limits.ENROLMENT_SECONDS)
-    key = salted_hmac("enrolments", f"{study.token} {period} {network_address}").hexdigest()
+    visitor = f"{study.token} {period} {network_address}"
+    key = salted_hmac("enrolments", visitor, algorithm="sha256").hexdigest()
     cache.add(key, 0, 2 * limits.ENROLMENT_SECONDS)
     if cache.incr(key) > limits.ENROLMENTS_PER_ADDRESS:
         raise TooMany(words(study)["crowded"])

@@ -4,14 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Generic, TypeVar
 
 from annotation.categories import Category, Kind, Value, in_words
 from corpus.names import name_key
 from corpus.tables.cells import Numbers, is_missing, parse_number
 from projects.refusal import Refusal
 
-T = TypeVar("T")
 NO_LABELS = name_key(in_words([]))
 
 
@@ -22,7 +20,7 @@ def _loose_key(name: str) -> str:
     return re.sub(r"[\s_:=]+|[.-](?!\d)", "", name_key(name)) or name.strip()
 
 
-class Names(Generic[T]):
+class Names[T]:
     """Finds a thing by its name as typed. A loose spelling counts only if it fits just one."""
 
     def __init__(self, named: Iterable[tuple[str, T]]) -> None:

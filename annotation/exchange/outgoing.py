@@ -68,7 +68,7 @@ class Selection:
     names: bool = False
 
     @classmethod
-    def of(cls, project: Project, round_: Round | None = None, names: bool = False) -> "Selection":
+    def of(cls, project: Project, round_: Round | None = None, names: bool = False) -> Selection:
         return cls(project, [round_] if round_ else final_rounds(project), names)
 
     @property

@@ -56,7 +56,7 @@ def read_codes(
     raise refusals[0]
 
 
-def _read_rows(table: Table, fixed: Mapping[str, int], reader: "_Wide | _Long") -> Incoming:
+def _read_rows(table: Table, fixed: Mapping[str, int], reader: _Wide | _Long) -> Incoming:
     codings, clip, simulated = Codings(), table.columns.index("clip"), False
     context = {name: i for name, i in fixed.items() if name in CONTEXT and i not in reader.used}
     for line, cells in zip(table.lines, table.rows, strict=True):

@@ -63,7 +63,7 @@ def _through_proxy(file: FieldFile) -> HttpResponseBase:
     return HttpResponse(headers={"Demeanor-Host": signed.netloc, "Demeanor-Object": target})
 
 
-def _from_bucket(file: FieldFile, ranges: "Range | None") -> HttpResponseBase:
+def _from_bucket(file: FieldFile, ranges: Range | None) -> HttpResponseBase:
     headers = {"Range": ranges.to_header()} if ranges else {}
     try:
         stored = urlopen(Request(file.url, headers=headers), timeout=BUCKET_TIMEOUT)
@@ -79,7 +79,7 @@ def _from_bucket(file: FieldFile, ranges: "Range | None") -> HttpResponseBase:
     return response
 
 
-def _from_disk(file: FieldFile, ranges: "Range | None") -> HttpResponseBase:
+def _from_disk(file: FieldFile, ranges: Range | None) -> HttpResponseBase:
     size = file.size
     start, stop, status, headers = 0, size, 200, {}
     if ranges and len(ranges.ranges) == 1:

@@ -92,7 +92,7 @@ def encoded_sound(stream: av.AudioStream, output: OutputContainer) -> Track:
             try:
                 while True:
                     yield from target.encode(cast(av.AudioFrame, graph.pull()))
-            except (BlockingIOError, EOFError):
+            except BlockingIOError, EOFError:
                 continue
         if not packet.size:
             yield from target.encode()

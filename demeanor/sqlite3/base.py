@@ -14,7 +14,7 @@ _turns: dict[str, threading.Lock] = defaultdict(threading.Lock)
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
-    _turn: "threading.Lock | None" = None
+    _turn: threading.Lock | None = None
 
     def _start_transaction_under_autocommit(self) -> None:
         turn = _turns[str(self.settings_dict["NAME"])]

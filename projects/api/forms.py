@@ -8,7 +8,6 @@ from django import forms
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from projects.pages import FormT
 from projects.refusal import Refusal
 
 # Subclasses come before their parents.
@@ -23,7 +22,9 @@ SCALARS: list[tuple[type[forms.Field], type[serializers.Field]]] = [
 LISTS = (forms.MultipleChoiceField, forms.ModelMultipleChoiceField)
 
 
-def valid_form(request: Request, form_class: type[FormT], **kwargs: Any) -> FormT:
+def valid_form[FormT: forms.BaseForm](
+    request: Request, form_class: type[FormT], **kwargs: Any
+) -> FormT:
     """The form filled from the request. A field that is left out takes its initial value."""
     sent = request.data
     if not isinstance(sent, Mapping):
@@ -51,7 +52,7 @@ def valid_filters(request: Request, form_class: type[forms.Form], **kwargs: Any)
     return _checked(form_class(request.query_params, **kwargs)).cleaned_data
 
 
-def _checked(form: FormT) -> FormT:
+def _checked[FormT: forms.BaseForm](form: FormT) -> FormT:
     if not form.is_valid():
         errors = {name: list(map(str, said)) for name, said in form.errors.items()}
         raise serializers.ValidationError(errors)

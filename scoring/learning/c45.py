@@ -24,13 +24,13 @@ class Node:
     totals: np.ndarray
     column: int = -1
     threshold: float = 0.0
-    children: tuple["Node", ...] = ()
+    children: tuple[Node, ...] = ()
 
     @property
     def errors(self) -> float:
         return float(self.totals.sum() - self.totals.max())
 
-    def leaves(self) -> list["Node"]:
+    def leaves(self) -> list[Node]:
         return [leaf for child in self.children for leaf in child.leaves()] or [self]
 
 
@@ -138,7 +138,7 @@ class _Grower:
         if not node.children:
             return leaf
         parts = _divide(node, self.table, weights)
-        left, right = map(self.prune, node.children, parts)
+        left, right = map(self.prune, node.children, parts, strict=True)
         node = Node(leaf.totals, node.column, node.threshold, (left, right))
         larger = left if left.totals.sum() > right.totals.sum() + TIE else right
         as_tree = sum(self.expected_errors(end.totals) for end in node.leaves())
@@ -151,7 +151,7 @@ class _Grower:
         if not node.children:
             return self.expected_errors(self.totals(weights))
         parts = _divide(node, self.table, weights)
-        return sum(map(self.expected_errors_below, node.children, parts))
+        return sum(map(self.expected_errors_below, node.children, parts, strict=True))
 
     def expected_errors(self, totals: np.ndarray) -> float:
         counts = totals.tolist()

@@ -20,7 +20,7 @@ class Cells:
     row: np.ndarray
     level: np.ndarray
 
-    def of(self, weights: np.ndarray) -> "Cells":
+    def of(self, weights: np.ndarray) -> Cells:
         kept = weights[self.row] > 0
         return Cells(self.row[kept], self.level[kept])
 

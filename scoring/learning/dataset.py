@@ -42,7 +42,7 @@ class Example:
             return any(name in self.outcomes for name in outcomes)
         return self.deceptive is not None
 
-    def behaviour(self) -> "Example":
+    def behaviour(self) -> Example:
         """What a network may read of any clip: nothing that says who it is or whether it lies."""
         return Example(
             "", None, transcript=self.transcript, windows=self.windows, series=self.series

@@ -19,7 +19,7 @@ class Forest:
     def __init__(self, seed: int) -> None:
         self.random = np.random.RandomState(seed)
 
-    def fit(self, table: np.ndarray, truths: np.ndarray, sample_weight: np.ndarray) -> "Forest":
+    def fit(self, table: np.ndarray, truths: np.ndarray, sample_weight: np.ndarray) -> Forest:
         self.typical = np.nanmean(table, axis=0)
         grown = self._grow(table, truths, sample_weight, draws=len(table))
         self.trees = [tree for tree, _ in islice(grown, TREES)]

@@ -55,4 +55,4 @@ class Scored:
     scores: np.ndarray  # from 0 to 1; a row for each test clip, a column for each version of truth
     contributions: sparse.csr_array | None = None  # towards deceptive, under the first version
     runs: np.ndarray | None = None  # of a network that votes: a column of scores for each run
-    parts: Mapping[str, "Scored"] = field(default_factory=dict)  # its networks for one modality
+    parts: Mapping[str, Scored] = field(default_factory=dict)  # its networks for one modality

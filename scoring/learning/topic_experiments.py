@@ -118,7 +118,7 @@ def _topics(whole: Experiment) -> tuple[list[str], list[str]]:
 
     def trainable(topic: str) -> bool:
         own = of_topic == topic
-        return (
+        return bool(
             np.bincount(whole.truths[own].astype(int), minlength=2).min() >= LEAST_PER_TRUTH
             and len(set(whole.groups[own])) >= LEAST_SPEAKERS
             and all(len(set(whole.truths[f.train])) == 2 for f in _only_from(whole, own).folds)
@@ -156,7 +156,7 @@ def _train(
 
 
 def _measured(whole: Experiment, kind: str, training: Training, rows: np.ndarray) -> dict[str, Any]:
-    clips = [whole.clips[row] for row in np.flatnonzero(rows)]
+    clips = [whole.clips[row] for row in np.flatnonzero(rows).tolist()]
     yardstick = Yardstick(clips, whole.settings.seed)
     scores = {entry: scored.scores[rows, 0] for entry, scored in training.scored.items()}
 

@@ -74,17 +74,17 @@ class Experiment:
         """A fold that only scores clips of unknown truth is no part of the validation."""
         return sum(bool(self.known[fold.test].any()) for fold in self.folds)
 
-    def only(self, block: Block) -> "Experiment":
+    def only(self, block: Block) -> Experiment:
         """The same folds, with one modality and the clips that have it."""
         has = block.present
         folds = [Fold(f.train[has[f.train]], f.test[has[f.test]]) for f in self.folds]
         return replace(self, blocks=[block], folds=[fold for fold in folds if len(fold.test)])
 
-    def each_modality(self) -> dict[str, "Experiment"]:
+    def each_modality(self) -> dict[str, Experiment]:
         """None where there is only one, as that would be this experiment again."""
         return {b.modality: self.only(b) for b in self.blocks} if len(self.blocks) > 1 else {}
 
-    def in_at_most(self, count: int) -> "Experiment":
+    def in_at_most(self, count: int) -> Experiment:
         folds = make_folds(self.clips, replace(self.settings, folds=count))
         return replace(self, folds=folds) if len(folds) < len(self.folds) else self
 

@@ -150,10 +150,10 @@ class Section:
     charts: Sequence[Chart] = ()
     tables: Sequence[Table] = ()
     method: str = ""
-    details: Sequence["Section"] = ()
+    details: Sequence[Section] = ()
     quotes: Source | None = None
 
-    def walk(self) -> Iterator["Section"]:
+    def walk(self) -> Iterator[Section]:
         yield self
         for detail in self.details:
             yield from detail.walk()

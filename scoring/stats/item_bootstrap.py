@@ -78,7 +78,7 @@ class ItemBootstrap:
         return bounded(drawn.definition, n, value, low, high)
 
     def _by_unit(self, items: Codes, values: ArrayLike) -> np.ndarray:
-        return np.bincount(self._unit[items], values, self._weights.shape[1])
+        return np.bincount(self._unit[items], np.asarray(values), self._weights.shape[1])
 
     def _draw(self, by_unit: np.ndarray, worst: ArrayLike, best: ArrayLike) -> Floats:
         """Draws by columns, each column together in memory, as NumPy is slow along short rows."""

@@ -45,11 +45,11 @@ class Judgments:
     def correct(self) -> Mask:
         return self.said_lie == self.is_lie
 
-    def where(self, keep: Mask) -> "Judgments":
+    def where(self, keep: Mask) -> Judgments:
         rows = ("judge", "clip", "condition", "said_lie", "confidence")
         return replace(self, **{name: getattr(self, name)[keep] for name in rows})
 
-    def scorable(self) -> "Judgments":
+    def scorable(self) -> Judgments:
         return self.where(self.truth_of_clip[self.clip] >= 0)
 
     def per_clip(self, values: NDArray | None = None) -> NDArray:

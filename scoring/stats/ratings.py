@@ -25,7 +25,7 @@ class Ratings:
     scale: Scale
 
     @classmethod
-    def of(cls, variable: Variable, items: Sequence[str] = ()) -> "Ratings":
+    def of(cls, variable: Variable, items: Sequence[str] = ()) -> Ratings:
         """Variables that are resampled together are given the same `items`."""
         items, raters = items or sorted(set(variable.items)), sorted(set(variable.raters))
         scale = replace(
@@ -83,7 +83,7 @@ class Ratings:
         items = np.flatnonzero((given >= 0).all(axis=0))
         return items, given[0, items], given[1, items]
 
-    def one_against_rest(self, level: int) -> "Ratings":
+    def one_against_rest(self, level: int) -> Ratings:
         chosen = (self.level == level).astype(np.intp)
         return replace(self, level=chosen, scale=Scale("nominal", (0, 1)))
 

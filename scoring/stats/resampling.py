@@ -53,7 +53,7 @@ class Support:
     speakers: float
     judges: float
 
-    def __and__(self, other: "Support") -> "Support":
+    def __and__(self, other: Support) -> Support:
         """A difference is as weakly supported as the weaker of its two sides."""
         speakers, judges = min(self.speakers, other.speakers), min(self.judges, other.judges)
         return Support(self.n + other.n, speakers, judges)

@@ -41,10 +41,10 @@ class Cells:
     second: Codes
     amount: Floats
 
-    def where(self, kept: np.ndarray) -> "Cells":
+    def where(self, kept: np.ndarray) -> Cells:
         return Cells(self.item[kept], self.first[kept], self.second[kept], self.amount[kept])
 
-    def both_ways(self) -> "Cells":
+    def both_ways(self) -> Cells:
         """For pairs of raters that vary, where neither is the first."""
         levels = np.r_[self.first, self.second], np.r_[self.second, self.first]
         return Cells(np.tile(self.item, 2), *levels, np.tile(self.amount / 2, 2))

@@ -37,7 +37,7 @@ class Layout:
     rater: NDArray[np.intp]
 
     @classmethod
-    def of(cls, speakers: ArrayLike, raters: ArrayLike) -> "Layout":
+    def of(cls, speakers: ArrayLike, raters: ArrayLike) -> Layout:
         return cls(*(np.unique(each, return_inverse=True)[1] for each in (speakers, raters)))
 
     @property

@@ -5,10 +5,10 @@ from itertools import count
 from typing import Any
 from zipfile import ZipFile
 
-from csp.decorators import csp
 from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.csp import csp_override
 
 from jobs.models import Job
 from projects.access import member
@@ -73,7 +73,7 @@ def charts(request: HttpRequest, membership: Membership, analysis_id: int) -> Ht
 
 
 # matplotlib styles each shape inline. Nothing may run or load, should the file be opened alone.
-@csp({"default-src": ["'none'"], "style-src": ["'unsafe-inline'"], "img-src": ["data:"]})
+@csp_override({"default-src": ["'none'"], "style-src": ["'unsafe-inline'"], "img-src": ["data:"]})
 @member(Role.COORDINATOR)
 def chart(
     request: HttpRequest, membership: Membership, analysis_id: int, number: int

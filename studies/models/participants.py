@@ -36,7 +36,7 @@ class Status(models.TextChoices):
 
 
 class ParticipantQuerySet(models.QuerySet["Participant"]):
-    def real(self) -> "ParticipantQuerySet":
+    def real(self) -> ParticipantQuerySet:
         return self.filter(preview=False)
 
     def with_status(self) -> models.QuerySet[Any]:

@@ -175,7 +175,7 @@ class Study(models.Model):
         return list(labels.items())
 
     @property
-    def questions_by_stage(self) -> dict[str, list["Question"]]:
+    def questions_by_stage(self) -> dict[str, list[Question]]:
         """By each stage's label, leaving out the stages without any."""
         questions = list(self.questions.all())
         stages = {

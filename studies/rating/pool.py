@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def speakers_to_rate(
-    study: Study, clips: Sequence[Candidate], found: "Readiness"
+    study: Study, clips: Sequence[Candidate], found: Readiness
 ) -> list[list[Candidate]]:
     """Each speaker's clips in order, or nothing if `found` now has an obstacle to that."""
     by_speaker = defaultdict(list)

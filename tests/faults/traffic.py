@@ -69,7 +69,14 @@ class Traffic:
         """Wait for more answers, codings and completion codes than can be on their way now."""
         goals = self.answers + 2 * JUDGES, self.saves + 2 * ANNOTATORS, len(self.codes_given) + 1
         self._until(
-            lambda: all(map(int.__ge__, (self.answers, self.saves, len(self.codes_given)), goals))
+            lambda: all(
+                map(
+                    int.__ge__,
+                    (self.answers, self.saves, len(self.codes_given)),
+                    goals,
+                    strict=True,
+                )
+            )
         )
 
     def is_turned_away(self, status):

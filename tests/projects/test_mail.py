@@ -1,16 +1,27 @@
 import email
 import email.policy
+import os
 import re
+import runpy
+from unittest import mock
 
 import pytest
 from aiosmtpd.controller import Controller
 from django.core.cache import cache
 from django.test import Client
 
+from demeanor import settings as site_settings
 from projects.models import User
 from tests.factories import client_of
 from tests.services import free_ports
 from tests.visiting import PASSWORD
+
+
+def mailers_at(port):
+    """As the site's own settings read them from the environment."""
+    given = {"EMAIL_URL": f"smtp://127.0.0.1:{port}", "DEMEANOR_URL": "http://lab.test"}
+    with mock.patch.dict(os.environ, given):
+        return runpy.run_path(site_settings.__file__)["MAILERS"]
 
 
 @pytest.fixture
@@ -23,8 +34,7 @@ def inbox(settings):
             received.append((envelope.rcpt_tos, message.get_content()))
             return "250 OK"
 
-    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
-    settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", port
+    settings.MAILERS = mailers_at(port)
     settings.SENDS_MAIL, settings.SITE_URL = True, "http://lab.test"
     cache.clear()
     server = Controller(Keeper(), hostname="127.0.0.1", port=port)
@@ -55,7 +65,7 @@ def test_someone_invited_by_mail_can_reset_their_password_by_mail(admin, inbox):
 
 
 def test_a_mail_that_cannot_be_sent_leaves_no_invitation(admin, inbox, settings):
-    [settings.EMAIL_PORT] = free_ports(1)
+    settings.MAILERS = mailers_at(*free_ports(1))
     page = client_of(admin).post("/p/pilot/people/", {"role": "admin", "email": "new@lab.test"})
     assert "could not be sent" in page.text
     assert not admin.project.invitations.exists()

@@ -13,7 +13,7 @@ from scoring.perception.vision import tracks
 from scoring.perception.vision.following import owned
 from scoring.perception.vision.frames import Pace, pictures
 from scoring.perception.vision.measuring import measure
-from scoring.perception.vision.networks import Region
+from scoring.perception.vision.regions import Region
 from tests.factories import make_clips, make_video, stored_media
 
 RATE, FRAMES = 10, 40
@@ -21,7 +21,7 @@ RATE, FRAMES = 10, 40
 
 @pytest.fixture(scope="module")
 def footage(reference):
-    pytest.importorskip("mediapipe", reason="the vision extra is not installed")
+    pytest.importorskip("ai_edge_litert", reason="the vision extra is not installed")
 
     def first_seconds(name, size):
         [video] = reference.glob(f"real-life-trial/Clips/*/trial_{name}.mp4")

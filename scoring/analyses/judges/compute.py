@@ -31,7 +31,7 @@ def _scale(rating: Rating) -> Scale:
 
 
 def as_judgments(verdicts: Verdicts) -> Judgments:
-    speakers = list(map(speaker_group, verdicts.speakers, verdicts.clips))
+    speakers = list(map(speaker_group, verdicts.speakers, verdicts.clips, strict=True))
     truths = [-1 if truth is None else truth for truth in verdicts.truths]
     return Judgments(
         judge=np.array(verdicts.judge, np.intp),

@@ -118,7 +118,9 @@ def score(kinds: Sequence[type[Reader]], task: Task) -> Scored:
             fused, slopes = fuse(frozen, parts, task.test, seed, share_of(tick, steps - 1, steps))
             log_odds.append(fused)
         if task.explain:
-            shares.append(sparse.hstack(list(map(partial(_shares, task.test), frozen, slopes))))
+            shares.append(
+                sparse.hstack(list(map(partial(_shares, task.test), frozen, slopes, strict=True)))
+            )
         return np.hstack(log_odds).astype(float)
 
     with one_thread():

@@ -117,9 +117,11 @@ def regress(task: Task) -> Scored:
         else np.ma.masked_invalid(training_mean(task).scores[0])
     )
     spread = np.ma.average((values - mean) ** 2, axis=0, weights=weights) ** 0.5
-    targets = np.column_stack([((values - mean) / spread).filled(np.nan), weights / weights.mean()])
+    targets = np.column_stack(
+        [np.ma.filled((values - mean) / spread, np.nan), weights / weights.mean()]
+    )
     runs = _runs(task, Lesson(task.train, targets, task.groups, _weighted_error), len(mean))
-    return Scored(mean.filled(np.nan) + spread.filled(0) * runs.mean(axis=-1))
+    return Scored(np.ma.filled(mean, np.nan) + np.ma.filled(spread, 0) * runs.mean(axis=-1))
 
 
 def _weighted_error(outputs: Tensor, targets: Tensor) -> Tensor:

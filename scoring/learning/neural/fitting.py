@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 import torch
@@ -19,7 +18,6 @@ Inputs = Callable[[np.ndarray], Sequence[Tensor]]
 # Of outputs and targets: a mean over the rows.
 Loss = Callable[[Tensor, Tensor], Tensor]
 
-Network = TypeVar("Network", bound=nn.Module)
 
 SET_ASIDE = 0.2
 
@@ -43,10 +41,10 @@ class Lesson:
     groups: np.ndarray
     loss: Loss
 
-    def take(self, places: np.ndarray) -> "Lesson":
+    def take(self, places: np.ndarray) -> Lesson:
         return Lesson(self.rows[places], self.targets[places], self.groups[places], self.loss)
 
-    def split(self, seed: int) -> tuple["Lesson", "Lesson"]:
+    def split(self, seed: int) -> tuple[Lesson, Lesson]:
         """What to learn from, and a fifth of the groups to stop on.
 
         Groups are drawn evenly along their mean target, so that both parts are like the whole.
@@ -109,7 +107,7 @@ def one_thread() -> Iterator[None]:
         torch.set_num_threads(before)
 
 
-def fit(
+def fit[Network: nn.Module](
     build: Callable[[], Network],
     inputs: Inputs,
     parts: tuple[Lesson, Lesson],

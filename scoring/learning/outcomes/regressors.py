@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -21,7 +20,7 @@ PENALTIES = np.logspace(-1, 1, 9)
 MOST_SPARSE_ROWS = 5000
 _NUMBERS_AT_ONCE = 2_000_000
 
-Table: TypeAlias = np.ndarray | sparse.csr_array
+type Table = np.ndarray | sparse.csr_array
 
 
 @dataclass(frozen=True)

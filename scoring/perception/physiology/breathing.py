@@ -34,7 +34,7 @@ def _breath_lengths(wave: np.ndarray) -> np.ndarray:
         return np.empty(0)
     try:
         peaks = neurokit2.rsp_findpeaks(clean, RATE)["RSP_Peaks"]
-    except (IndexError, ValueError):  # how it says that there is no whole breath
+    except IndexError, ValueError:  # how it says that there is no whole breath
         return np.empty(0)
     lengths = np.diff(peaks) / RATE
     return lengths[(lengths >= BREATH_SECONDS[0]) & (lengths <= BREATH_SECONDS[1])]

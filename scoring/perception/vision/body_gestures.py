@@ -37,7 +37,7 @@ def movements(angle: np.ndarray) -> Iterator[Movement]:
     sizes = dict(swings(smooth(angle), SWING_SPEED, SWING_SIZE))
     for chain in chains(sizes, SWING_PAUSE):
         own = np.array([sizes[swing] for swing in chain])
-        turns = 1 + np.count_nonzero(np.diff(np.sign(own)))
+        turns = 1 + int(np.count_nonzero(np.diff(np.sign(own))))
         span = whole(chain)
         yield Movement(span, turns, np.abs(own).max(), np.abs(own).sum() / span.seconds)
 

@@ -2,13 +2,17 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from itertools import permutations
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from scoring.perception.vision import anatomy, tracks
 from scoring.perception.vision.frames import Pace, cut_out
-from scoring.perception.vision.networks import Networks, Region
+from scoring.perception.vision.regions import Region
 from scoring.perception.vision.survey import RATE, Face, Take
+
+if TYPE_CHECKING:
+    from scoring.perception.vision.networks import Networks
 
 # In face heights from the face's centre: as far as a seated or standing speaker gestures.
 REACH_SIDEWAYS, REACH_UP, REACH_DOWN = 2.5, 1.2, 4
@@ -63,6 +67,8 @@ def follow(
             # The hand networks follow from frame to frame, so their view must hold still.
             if not (anchor and anchor.meets(latest) and 0.75 < anchor.side / latest.side < 1.33):
                 anchor = latest
+                networks.body.forget()
+                networks.hands.forget()
             row["sought_hands"] = True
             row["arms"], row["hands"] = _limbs(networks, picture, anchor, latest)
         yield rows
@@ -89,7 +95,7 @@ def _limbs(
         if face.meets(Region(body[NOSE, 0], body[NOSE, 1], face.side)):
             arms = body[ARMS]
         else:
-            networks.body(np.zeros_like(view))  # makes it let go of the other person
+            networks.body.forget()  # it was another person
     return arms, owned([hand + corner for hand in networks.hands(view)], arms[:, 2, :2], face)
 
 

@@ -6,13 +6,17 @@ No face is recognised. Sightings are joined by where they are and by their colou
 from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from scoring.perception.vision import anatomy
 from scoring.perception.vision.frames import Pace, cut_out
-from scoring.perception.vision.networks import Networks, Region
+from scoring.perception.vision.regions import Region
 from scoring.perception.vision.tracks import MOST_FACES
+
+if TYPE_CHECKING:
+    from scoring.perception.vision.networks import Networks
 
 RATE = 5
 SEARCH_RATE, CLOSE_SEARCH_RATE = 2.5, 0.5

@@ -9,7 +9,7 @@ import numpy as np
 from scoring.perception.vision import survey, tracks
 from scoring.perception.vision.following import follow
 from scoring.perception.vision.frames import pictures
-from scoring.perception.vision.networks import Networks, Region
+from scoring.perception.vision.regions import Region
 from scoring.progress import Tick, silent
 
 SURVEY_SHARE = 0.25  # of the work
@@ -42,7 +42,9 @@ def track(
     progress: Tick = silent,
 ) -> Tracked:
     """Follow the picked faces or, with none, the likeliest speaker."""
-    size = [0, 0]
+    from scoring.perception.vision.networks import Networks  # needs the extra
+
+    networks, size = Networks(), [0, 0]
 
     def watched(rate: float, done: float, share: float) -> Iterator[tuple[float, np.ndarray]]:
         for time, picture in pictures(video, rate):
@@ -50,11 +52,10 @@ def track(
             progress(done + share * min(time / duration, 1))
             yield time, picture
 
-    with Networks() as networks:
-        faces = survey.survey(networks, watched(survey.RATE, 0, SURVEY_SHARE))
-        chosen = chosen_faces(faces, picked)
-        closely = watched(tracks.FACE_RATE, SURVEY_SHARE, 1 - SURVEY_SHARE)
-        tracks.write(target, follow(networks, closely, faces, chosen))
+    faces = survey.survey(networks, watched(survey.RATE, 0, SURVEY_SHARE))
+    chosen = chosen_faces(faces, picked)
+    closely = watched(tracks.FACE_RATE, SURVEY_SHARE, 1 - SURVEY_SHARE)
+    tracks.write(target, follow(networks, closely, faces, chosen))
     seen = [Seen(n, face.seconds, _mark(face), n in chosen) for n, face in enumerate(faces, 1)]
     return Tracked(size[0], size[1], seen)
 
