@@ -32,7 +32,8 @@ class LabelStudio(Tool):
 
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
-        self.program = installed("label-studio==1.23.2", "label-studio")
+        # It does not start on Python 3.14.
+        self.program = installed("label-studio==1.23.2", "label-studio", python="3.13")
         self.environment = {
             "COLLECT_ANALYTICS": "false",
             "LATEST_VERSION_CHECK": "false",

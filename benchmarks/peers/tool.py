@@ -25,10 +25,10 @@ WITHHELD = ("DJANGO_SETTINGS_MODULE", "PYTHONDONTWRITEBYTECODE")
 INHERITED = {name: value for name, value in os.environ.items() if name not in WITHHELD}
 
 
-def installed(requirement: str, program: str) -> Path:
+def installed(requirement: str, program: str, python: str = sys.executable) -> Path:
     """The program, in an environment of its own that later runs use again."""
     folder = platformdirs.user_cache_path("demeanor-benchmarks") / requirement
-    subprocess.run([*UV, "venv", "--allow-existing", "-p", sys.executable, folder], check=True)
+    subprocess.run([*UV, "venv", "--allow-existing", "-p", python, folder], check=True)
     # pip compiles what it installs, and an uncompiled peer would start more slowly.
     install = ["pip", "install", "--compile-bytecode", "-p", folder, requirement]
     subprocess.run([*UV, *install], check=True)
