@@ -1,4 +1,7 @@
 // The keys of the reconciliation page. Without them it is an ordinary form.
+
+import { framesOn, seek } from "./seeking.js";
+
 const form = document.querySelector("#decision");
 const video = document.querySelector("video");
 const disputes = [...form.querySelectorAll(".dispute")];
@@ -33,7 +36,7 @@ function moveAmongLabels(step) {
 
 function stepFrames(frames) {
   video.pause();
-  video.currentTime += frames / video.dataset.frameRate;
+  seek(video, framesOn(video.currentTime, frames, Number(video.dataset.frameRate)));
 }
 
 const keys = {
@@ -46,7 +49,7 @@ const keys = {
     " ": () => (video.paused ? video.play().catch(() => {}) : video.pause()),
     ",": () => stepFrames(-1),
     ".": () => stepFrames(1),
-    r: () => (video.currentTime = 0),
+    r: () => seek(video, 0),
   }),
 };
 
@@ -78,7 +81,7 @@ form.addEventListener("focusin", ({ target }) => {
 
 form.addEventListener("click", ({ target, clientX }) => {
   const strip = target.closest(".spans")?.getBoundingClientRect();
-  if (strip && video?.duration) video.currentTime = ((clientX - strip.left) / strip.width) * video.duration;
+  if (strip && video?.duration) seek(video, ((clientX - strip.left) / strip.width) * video.duration);
 });
 
 if (video) {

@@ -19,6 +19,9 @@ IN_VIEW = """all => all.filter(each => {
         .every(([x, y]) => each.contains(document.elementFromPoint(x, y)));
 }).length"""
 
+AT_ONCE = """keys => [...keys].forEach(key => document.activeElement.dispatchEvent(
+    new KeyboardEvent('keydown', {key, bubbles: true})))"""
+
 
 def video(coder, name):
     return coder.page.locator("#stage video").evaluate(f"video => video.{name}")
@@ -79,6 +82,16 @@ def test_a_round_is_coded_by_keyboard_alone(site, visit, make_seat, annotator):
     assert (work[1].state, work[1].note) == ("flagged", "No face 123")
     assert work[0].earlier.get().codes == LAST
     assert all(0 < each.seconds < 120 for each in work)
+
+
+def test_going_back_to_a_frame_that_is_still_loading_does_not_freeze_the_clip(sit, make_seat):
+    coder = sit(make_seat(1))
+    coder.watch()
+    coder.press(",")
+    for keys, time in 5 * [("j..,", 0.15), (".,.", 0.25), ("j.j", 0), ("kjk", 1)]:
+        coder.page.evaluate(AT_ONCE, keys)
+        coder.page.wait_for_function("() => !document.querySelector('#stage video').seeking")
+        assert round(video(coder, "currentTime"), 3) == time
 
 
 def test_work_outlives_being_offline_and_a_closed_tab(sit, make_seat):

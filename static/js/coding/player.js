@@ -1,5 +1,6 @@
 // Playing the clip on screen. Speed, looping and sound carry over from clip to clip.
 
+import { framesOn, seek } from "../seeking.js";
 import { clock } from "../time.js";
 import { byId, say } from "./elements.js";
 
@@ -73,16 +74,14 @@ export class Player extends EventTarget {
   }
 
   seek(seconds) {
-    this.video.currentTime = clamp(seconds, 0, this.duration);
+    seek(this.video, clamp(seconds, 0, this.duration));
     this.#render();
     this.dispatchEvent(new Event("jump"));
   }
 
-  /** Aims at the middle of a frame, where rounding cannot land on its neighbour. */
   step(frames) {
-    const rate = this.#sheet.frameRate ?? 25;
     this.pause();
-    this.seek((Math.floor(this.time * rate + 1e-3) + frames + 0.5) / rate);
+    this.seek(framesOn(this.time, frames, this.#sheet.frameRate ?? 25));
   }
 
   changeSpeed(steps, wrap = false) {

@@ -1,5 +1,6 @@
 // The correction screen: the text follows the sound, and keys insert what models leave out.
 
+import { seek } from "../seeking.js";
 import { Draft } from "./draft.js";
 import { afterEdit, saidAt, timeAt } from "./words.js";
 
@@ -61,11 +62,11 @@ function settle() {
 }
 
 const play = () => sound.play().catch(() => {}); // stopping at once rejects the promise
-const seekToCursor = () => (sound.currentTime = timeAt(words, box.selectionStart));
+const seekToCursor = () => seek(sound, timeAt(words, box.selectionStart));
 
 const actions = {
   play: () => (sound.paused ? play() : sound.pause()),
-  back: () => (sound.currentTime = Math.max(sound.currentTime - BACK_SECONDS, 0)),
+  back: () => seek(sound, sound.currentTime - BACK_SECONDS),
   here() {
     seekToCursor();
     play();

@@ -1,4 +1,5 @@
 // A clip's signals, in step with its player.
+import { seek } from "../seeking.js";
 import { clock } from "../time.js";
 import { Clock } from "./clock.js";
 import { drawAxis, drawLane, short } from "./drawing.js";
@@ -37,9 +38,9 @@ function redraw() {
   frame ||= requestAnimationFrame(draw);
 }
 
-function seek(time) {
+function moveTo(time) {
   beyond = time > player.duration ? time : null;
-  if (beyond === null) player.currentTime = time;
+  if (beyond === null) seek(player, time);
   else player.pause();
   redraw();
 }
@@ -50,14 +51,14 @@ async function load(canvas) {
   const values = new Float32Array(await response.arrayBuffer());
   const readout = document.querySelector(`[data-value="${canvas.dataset.channel}"]`);
   lanes.push({ ...facts[canvas.dataset.channel], canvas, values, readout });
-  canvas.addEventListener("click", ({ offsetX }) => seek(view.start + (offsetX / canvas.clientWidth) * view.seconds));
+  canvas.addEventListener("click", ({ offsetX }) => moveTo(view.start + (offsetX / canvas.clientWidth) * view.seconds));
   redraw();
 }
 
 for (const event of ["play", "seeking"]) player.addEventListener(event, () => (beyond = null));
 for (const event of ["play", "pause", "seeking", "timeupdate", "durationchange"]) player.addEventListener(event, redraw);
 part("play").addEventListener("click", () => (player.paused ? player.play() : player.pause()));
-part("time").addEventListener("input", ({ target }) => seek(target.valueAsNumber));
+part("time").addEventListener("input", ({ target }) => moveTo(target.valueAsNumber));
 part("span").addEventListener("change", redraw);
 new ResizeObserver(redraw).observe(part("axis"));
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);

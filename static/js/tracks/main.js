@@ -1,5 +1,6 @@
 // The tracks over the clip library's video, and the coder's spans beside it.
 
+import { seek } from "../seeking.js";
 import { draw } from "./drawing.js";
 import { TracksFile } from "./file.js";
 
@@ -61,7 +62,7 @@ async function overlay() {
 for (const button of panel.querySelectorAll("[data-seek]")) {
   button.addEventListener("click", () => {
     video.pause();
-    video.currentTime = Number(button.dataset.seek);
+    seek(video, Number(button.dataset.seek));
     video.scrollIntoView({ block: "nearest" });
   });
 }
