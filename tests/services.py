@@ -69,7 +69,7 @@ class Service:
                 stderr=log,
                 process_group=0,
             )
-        until(lambda: self.process.poll() is not None or self.answers(), 120)
+        until(lambda: self.process.poll() is not None or self.answers())
         assert self.process.poll() is None, self.log
         return self
 

@@ -20,8 +20,11 @@ def environment(data, **extra):
     return inherited | {"DEMEANOR_DATA": str(data)} | extra
 
 
-def until(condition, seconds=60):
-    """Wait for another process to make `condition` true, and return its value."""
+def until(condition, seconds=180):
+    """Wait for another process to make `condition` true, and return its value.
+
+    Workers give way to everything else, so on a busy machine one can take minutes to start.
+    """
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "gave up waiting"
@@ -50,7 +53,7 @@ class Server:
 
     def __enter__(self):
         try:
-            until(lambda: "is running at" in self.log or self.process.poll() is not None, 180)
+            until(lambda: "is running at" in self.log or self.process.poll() is not None)
             assert self.process.poll() is None, self.log
         except AssertionError:
             self.__exit__()

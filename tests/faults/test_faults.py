@@ -104,7 +104,7 @@ def test_a_worker_killed_mid_job_leaves_one_result_and_no_litter(stack, project,
     assert (len(stored()), bool(scratch())) == (6 + 5, True)
     stack.worker("media").kill()
     # A killed process looks dead before its last thread has ended and it can be restarted.
-    until(lambda: stack.restart_stopped() or Job.objects.get(pk=job.pk).attempt == 2, 120)
+    until(lambda: stack.restart_stopped() or Job.objects.get(pk=job.pk).attempt == 2)
     work.reach(job, state=State.DONE)
     second.refresh_from_db()
     assert (job.attempt, second.ready, second.duration) == (2, True, first.duration)

@@ -117,7 +117,7 @@ class Traffic:
                     person.result()  # raises what made them give up
             return condition()
 
-        until(met, 120)
+        until(met)
 
     def _stop(self):
         self._leaving.set()
