@@ -74,7 +74,7 @@ export class Player extends EventTarget {
   }
 
   seek(seconds) {
-    seek(this.video, clamp(seconds, 0, this.duration));
+    seek(this.video, seconds);
     this.#render();
     this.dispatchEvent(new Event("jump"));
   }
