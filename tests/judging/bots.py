@@ -96,15 +96,15 @@ def let_everyone_idle(study):
 def crowd(study, post):
     """Fill an open study in waves of simultaneous arrivals, and return every bot who got in.
 
-    Each wave has more arrivals than places, and a quarter of it drops out. One request in ten is
-    sent twice, and a fifth of the dropouts come back to race their replacements.
+    Each wave has more arrivals than places, and a quarter of those who get in drop out. One request
+    in ten is sent twice, and a fifth of the dropouts come back to race their replacements.
     """
     bots, returning = [], []
 
-    def live(bot, drops_out):
+    def live(bot):
         if bot.token is None and (status := bot.join(study.token).status_code) != 200:
             assert status == 409
-        elif drops_out:
+        elif bot not in returning and next(drops_out):
             for _ in range(bot.random.randrange(bot.state["total"] + 1)):
                 bot.answer()
         else:
@@ -113,9 +113,9 @@ def crowd(study, post):
     done = study.participants.filter(counted=True, completed_at__isnull=False)
     while places := study.judges_needed - done.count():
         new = [Bot(post, seed=len(bots) + number) for number in range(places + places // 20)]
-        fates = [number % 4 == 3 for number in range(len(new))] + [False] * len(returning)
-        with ThreadPoolExecutor(len(fates)) as pool:
-            list(pool.map(live, new + returning, fates))
+        drops_out = iter([number % 4 == 3 for number in range(len(new))])
+        with ThreadPoolExecutor(len(new + returning)) as pool:
+            list(pool.map(live, new + returning))
         admitted = [bot for bot in new if bot.token]
         assert admitted or returning, "a study with empty places turned everyone away"
         bots += admitted
